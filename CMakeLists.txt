@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(Orrery VERSION 0.1.0 LANGUAGES C CXX)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  set(cuda_found ON)
+else()
+  set(cuda_found OFF)
+endif()
+
+option(ORRERY_CUDA "Build the CUDA solvers" ${cuda_found})
+option(ORRERY_WINDOW "Build the window and the renderer" ON)
+option(ORRERY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Toolchain.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src/core)
+add_subdirectory(src/exec)
+add_subdirectory(src/sim)
+
+# scenes
+
+# io
+
+if(ORRERY_WINDOW)
+  # render
+endif()
+
+# engine
+
+if(ORRERY_WINDOW)
+  # ui
+endif()
+
+# cli
+
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

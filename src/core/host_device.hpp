@@ -1,0 +1,8 @@
+#pragma once
+
+// Marks a function or lambda that is written once and runs on both the CPU and the GPU.
+#ifdef __CUDACC__
+#define ORRERY_HD __host__ __device__
+#else
+#define ORRERY_HD
+#endif

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/parameter.hpp"
+
+namespace orrery {
+
+// How bodies are moved. Whatever is left on "auto" is chosen from the system: see sim/plan.hpp.
+struct SimulationSettings {
+  std::string device = "auto";
+  int64_t threads = 0;
+
+  std::string solver = "auto";
+  std::string precision = "auto";
+  int64_t block_size = 256;
+
+  std::string integrator = "auto";
+  std::optional<double> dt;
+  std::optional<double> softening;
+  double damping = 0;
+
+  std::vector<Parameter> parameters();
+  bool operator==(const SimulationSettings&) const = default;
+};
+
+}  // namespace orrery

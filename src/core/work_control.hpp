@@ -1,0 +1,20 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/error.hpp"
+
+namespace orrery {
+
+// Lets another thread, or a signal handler, watch and stop a long piece of work.
+struct WorkControl {
+  std::atomic<bool> stop_requested{false};
+  std::atomic<float> fraction_done{0};  // of the force evaluation under way
+
+  void report(double fraction) {
+    fraction_done.store(static_cast<float>(fraction), std::memory_order_relaxed);
+    if (stop_requested.load(std::memory_order_relaxed)) throw Cancelled();
+  }
+};
+
+}  // namespace orrery

@@ -1,0 +1,69 @@
+#include "core/memory.hpp"
+#include "exec/cuda_exec.cuh"
+
+namespace orrery {
+
+CudaExec::CudaExec(int device) : device_(device) {
+  activate();
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's properties");
+    return value;
+  };
+  multiprocessors_ = attribute(cudaDevAttrMultiProcessorCount);
+  compute_capability_ =
+      10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
+  stream_ = make_stream();
+  previous_yield_ = make_event(cudaEventDisableTiming);
+  this_yield_ = make_event(cudaEventDisableTiming);
+  mailbox_ = make_pinned_memory(kMailboxBytes);
+  // A card that this build has no code for fails here, before any state moves to it.
+  cudaFuncAttributes kernel{};
+  check(cudaFuncGetAttributes(&kernel, detail::for_each_kernel<detail::Element<char>>), "starting the GPU");
+}
+
+void CudaExec::activate() const { check(cudaSetDevice(device_), "starting the GPU"); }
+
+void* CudaExec::allocate(size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    size_t free = 0;
+    size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
+    throw Error("not enough GPU memory for this many bodies: another " +
+                format_bytes(static_cast<double>(bytes)) + " needed, " +
+                format_bytes(static_cast<double>(free)) + " free");
+  }
+  check(status, "allocating memory");
+  return memory;
+}
+
+void CudaExec::release(void* memory) { cudaFree(memory); }
+
+void CudaExec::synchronize() { check(cudaStreamSynchronize(stream()), "running a kernel"); }
+
+void CudaExec::yield(double fraction_done) {
+  check(cudaEventRecord(this_yield_.get(), stream()), "recording an event");
+  check(cudaEventSynchronize(previous_yield_.get()), "running a kernel");
+  std::swap(this_yield_, previous_yield_);
+  if (control_ != nullptr) control_->report(fraction_done);
+}
+
+CudaEvent CudaExec::stamp() {
+  CudaEvent event = make_event();
+  check(cudaEventRecord(event.get(), stream()), "recording an event");
+  return event;
+}
+
+std::vector<PhaseTime> CudaExec::stop_timing() {
+  return phases_.stop(stamp(), [](const CudaEvent& from, const CudaEvent& to) {
+    float milliseconds = 0;
+    check(cudaEventSynchronize(to.get()), "running a kernel");
+    check(cudaEventElapsedTime(&milliseconds, from.get(), to.get()), "reading a timer");
+    return milliseconds;
+  });
+}
+
+}  // namespace orrery

@@ -1,0 +1,132 @@
+#pragma once
+
+#include "sim/backend.hpp"
+#include "sim/forces/sampled_error.hpp"
+#include "sim/frame_packer.hpp"
+#include "sim/integrators/integrator.hpp"
+#include "sim/measure.hpp"
+
+namespace orrery {
+
+template <class Exec>
+class BackendOn final : public Backend {
+ public:
+  BackendOn(int exec_argument, const Plan& plan, const Snapshot& state, Clock clock)
+      : exec_(exec_argument), clock_(clock) {
+    bodies_.upload(exec_, state);
+    start(plan, state.restart);
+  }
+
+  const Plan& plan() const override { return dynamics_->plan; }
+  const Clock& clock() const override { return clock_; }
+  void set_control(WorkControl* control) override { exec_.set_control(control); }
+
+  void replan(const Plan& plan) override {
+    RestartState state;
+    save_integrator(state);
+    start(plan, state);
+  }
+
+  void advance(int64_t max_steps, double until) override {
+    exec_.activate();
+    dynamics_->integrator->advance(max_steps, until);
+  }
+
+  std::vector<PhaseTime> timed_step(double until) override {
+    exec_.activate();
+    exec_.start_timing("integration");
+    try {
+      advance(1, until);
+    } catch (...) {
+      exec_.stop_timing();
+      throw;
+    }
+    return exec_.stop_timing();
+  }
+
+  void download(Snapshot& snapshot, Moment moment) override {
+    Bodies<Exec> copy;
+    bodies_at(moment, copy).download(exec_, snapshot);
+  }
+
+  void save_integrator(RestartState& state) override {
+    exec_.activate();
+    dynamics_->integrator->save(state);
+  }
+
+  BodyState body(size_t index) override {
+    exec_.activate();
+    return {exec_.read(bodies_.mass.data() + index), exec_.read(bodies_.position.data() + index),
+            exec_.read(bodies_.velocity.data() + index)};
+  }
+
+  void pack(const Snapshot& labels, Frame& frame, Moment moment) override {
+    Bodies<Exec> copy;
+    packer_.pack(exec_, bodies_at(moment, copy), labels, frame);
+  }
+
+  Diagnostics diagnostics(Moment moment) override {
+    Bodies<Exec> copy;
+    const Bodies<Exec>& bodies = bodies_at(moment, copy);
+    return measure(exec_, bodies, field_of(bodies).potential.data());
+  }
+
+  Forces forces() override {
+    exec_.activate();
+    const FieldBuffers field = field_of(bodies_);
+    return {field.acceleration.download(exec_), field.potential.download(exec_)};
+  }
+
+  ForceError force_error(size_t samples) override {
+    exec_.activate();
+    const Buffer<Vec3d, Exec> acceleration(bodies_.size());
+    const ForceRequest request = dynamics_->gravity.request(bodies_, acceleration.data());
+    dynamics_->gravity.solver().evaluate(request);
+    return sampled_error(exec_, request, samples);
+  }
+
+ private:
+  // What a change of settings replaces.
+  struct Dynamics {
+    Dynamics(Exec& exec, Plan chosen) : plan(std::move(chosen)), gravity(exec, plan) {}
+
+    Plan plan;
+    Gravity<Exec> gravity;
+    std::unique_ptr<Integrator<Exec>> integrator;
+  };
+
+  struct FieldBuffers {
+    Buffer<Vec3d, Exec> acceleration;
+    Buffer<double, Exec> potential;
+  };
+
+  void start(const Plan& plan, const RestartState& state) {
+    auto dynamics = std::make_unique<Dynamics>(exec_, plan);
+    dynamics->integrator =
+        make_integrator(System<Exec>{exec_, dynamics->plan, dynamics->gravity, bodies_, clock_});
+    dynamics->integrator->restore(state);
+    dynamics_ = std::move(dynamics);
+  }
+
+  const Bodies<Exec>& bodies_at(Moment moment, Bodies<Exec>& copy) {
+    exec_.activate();
+    if (!moment || *moment == clock_.time) return bodies_;
+    copy.copy_from(exec_, bodies_);
+    dynamics_->integrator->advance_copy(copy, *moment);
+    return copy;
+  }
+
+  FieldBuffers field_of(const Bodies<Exec>& bodies) {
+    FieldBuffers field{Buffer<Vec3d, Exec>(bodies.size()), Buffer<double, Exec>(bodies.size())};
+    dynamics_->gravity.evaluate(bodies, field.acceleration.data(), field.potential.data());
+    return field;
+  }
+
+  Exec exec_;
+  Bodies<Exec> bodies_;
+  Clock clock_;
+  std::unique_ptr<Dynamics> dynamics_;
+  FramePacker<Exec> packer_;
+};
+
+}  // namespace orrery

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "core/vec3.hpp"
+#include "exec/exec.hpp"
+
+namespace orrery {
+
+enum class Precision { Single, Double };
+
+inline std::string_view precision_name(Precision precision) {
+  return precision == Precision::Single ? "single" : "double";
+}
+
+struct Sources {
+  const Vec3d* position = nullptr;
+  const double* mass = nullptr;
+  size_t count = 0;
+  double total_mass = 0;
+};
+
+struct Points {
+  const Vec3d* position = nullptr;
+  size_t count = 0;
+};
+
+// Every pointer is in the memory of the solver's Exec. A source at the very place of a target pulls it
+// nowhere.
+struct ForceRequest {
+  Sources sources;
+  // Without it the targets are the sources, each left out of its own potential. That is the fast case.
+  std::optional<Points> separate_targets;
+  double gravitational_constant = 1;
+  double softening = 0;
+
+  Vec3d* acceleration = nullptr;  // one for each target, overwritten
+  double* potential = nullptr;    // likewise, or null if not wanted
+
+  Points targets() const { return separate_targets.value_or(Points{sources.position, sources.count}); }
+};
+
+// The same request gives the same bits, whatever was asked before. Long work calls Exec::yield.
+class ForceSolver {
+ public:
+  virtual ~ForceSolver() = default;
+  virtual void evaluate(const ForceRequest& request) = 0;
+};
+
+struct SolverOptions {
+  Precision precision = Precision::Single;
+  int block_size = 256;
+};
+
+template <class Exec>
+using SolverFactory = std::unique_ptr<ForceSolver>(Exec& exec, const SolverOptions& options);
+
+}  // namespace orrery

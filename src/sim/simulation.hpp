@@ -1,0 +1,84 @@
+#pragma once
+
+#include <limits>
+
+#include "core/frame.hpp"
+#include "core/work_control.hpp"
+#include "sim/diagnostics.hpp"
+#include "sim/forces/force_error.hpp"
+#include "sim/plan.hpp"
+
+namespace orrery {
+
+class Backend;
+
+struct Forces {
+  std::vector<Vec3d> acceleration;
+  std::vector<double> potential;
+};
+
+struct BodyState {
+  double mass = 0;
+  Vec3d position{};
+  Vec3d velocity{};
+};
+
+// Bodies moving under gravity, on the CPU or a GPU. Use it from one thread at a time.
+class Simulation {
+ public:
+  static constexpr double kNever = std::numeric_limits<double>::infinity();
+  static constexpr int64_t kAnySteps = std::numeric_limits<int64_t>::max();
+
+  // A time within the next step, reached on a copy so that the trajectory does not change. Empty for the
+  // end of the last whole step.
+  using Moment = std::optional<double>;
+
+  // Continues from the snapshot's restart state if it has one, so clear that after editing bodies.
+  // No force is evaluated yet.
+  Simulation(Snapshot snapshot, const SimulationSettings& settings);
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
+
+  // Takes up to `max_steps` whole steps, none of which ends after `until`, and returns how many.
+  // If it throws, the state is that of a whole, good step.
+  int64_t advance(int64_t max_steps, double until = kNever);
+
+  // One step, if it fits, and the time of each of its phases: "integration", "force" and the solver's own.
+  std::vector<PhaseTime> timed_step(double until = kNever);
+
+  // Changes anything, the device included, and keeps the bodies. If it throws, nothing has changed.
+  void configure(const SimulationSettings& settings);
+
+  // With a control, long calls report their progress there, and throw Cancelled when it asks them to stop.
+  void set_control(WorkControl* control);
+
+  const Plan& plan() const;
+  const Profile& profile() const { return profile_; }
+  double time() const;
+  int64_t steps() const;
+  size_t size() const { return labels_.id.size(); }
+  // Ids, kinds, names, units and the like. It has no masses, positions or velocities.
+  const Snapshot& labels() const { return labels_; }
+
+  // A full checkpoint: with the pinned settings and the restart state.
+  Snapshot snapshot(Moment moment = {});
+  BodyState body(size_t index);
+  // Reuses the frame's memory where it can, and keeps its origin.
+  void pack(Frame& frame, Moment moment = {});
+
+  // Each of these costs a force evaluation.
+  Diagnostics diagnostics(Moment moment = {});
+  Health health(Moment moment = {});  // against its first call, so make one before stepping
+  Forces forces();
+  ForceError force_error(size_t samples);
+
+ private:
+  Snapshot labels_;
+  Profile profile_;
+  std::unique_ptr<Backend> backend_;
+  std::optional<Diagnostics> baseline_;
+  WorkControl* control_ = nullptr;
+};
+
+}  // namespace orrery
