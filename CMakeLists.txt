@@ -20,7 +20,7 @@ add_subdirectory(src/core)
 add_subdirectory(src/exec)
 add_subdirectory(src/sim)
 
-# scenes
+add_subdirectory(src/scenes)
 
 # io
 
