@@ -28,13 +28,13 @@ if(ORRERY_WINDOW)
   # render
 endif()
 
-# engine
+add_subdirectory(src/engine)
 
 if(ORRERY_WINDOW)
   # ui
 endif()
 
-# cli
+add_subdirectory(src/cli)
 
 if(ORRERY_TESTS)
   enable_testing()

@@ -1,0 +1,39 @@
+#include "cli/command.hpp"
+
+#include "core/parameter.hpp"
+
+namespace orrery::cli {
+namespace {
+
+// Reads an option through the one validating setter.
+template <class T>
+std::optional<T> read(const Invocation& invocation, std::string_view option, Parameter rules,
+                      const Units& units) {
+  const std::optional<std::string> text = invocation.text(option);
+  if (!text) return {};
+  T value{};
+  const std::string name = "--" + std::string(option);
+  rules.name = name;
+  rules.field = &value;
+  rules.set(*text, units);
+  return value;
+}
+
+}  // namespace
+
+std::optional<std::string> Invocation::text(std::string_view option) const {
+  const auto given = options.find(option);
+  if (given == options.end()) return {};
+  return given->second;
+}
+
+std::optional<int64_t> Invocation::count(std::string_view option, int64_t min) const {
+  return read<int64_t>(*this, option, {.min = static_cast<double>(min)}, {});
+}
+
+std::optional<double> Invocation::quantity(std::string_view option, Dimension dimension,
+                                           const Units& units) const {
+  return read<double>(*this, option, {.dimension = dimension}, units);
+}
+
+}  // namespace orrery::cli

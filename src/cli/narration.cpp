@@ -1,0 +1,23 @@
+#include "cli/narration.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/console.hpp"
+
+namespace orrery::cli {
+
+Source load_and_tell(std::span<const std::string> names, const SettingsText& overrides) {
+  Source source = load_sources(names, overrides);
+  for (const std::string& note : source.notes) say(note);
+  return source;
+}
+
+void tell_plan(const Plan& plan) {
+  size_t width = 0;
+  for (const Choice& choice : plan.choices) width = std::max(width, choice.value.size());
+  for (const Choice& choice : plan.choices) {
+    say(fmt::format("  {:11} {:{}}  {}", choice.key, choice.value, width, choice.reason));
+  }
+}
+
+}  // namespace orrery::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+// Steps that several commands take, each telling the user what was decided.
+
+#include "cli/command.hpp"
+#include "engine/source.hpp"
+#include "sim/plan.hpp"
+
+namespace orrery::cli {
+
+// Loads the sources and says their notes.
+Source load_and_tell(std::span<const std::string> names, const SettingsText& overrides);
+
+// Says each choice with its reason.
+void tell_plan(const Plan& plan);
+
+}  // namespace orrery::cli
