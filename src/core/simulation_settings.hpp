@@ -15,8 +15,13 @@ struct SimulationSettings {
 
   std::string integrator = "auto";
   std::optional<double> dt;
+  std::optional<double> accuracy;
   std::optional<double> softening;
   double damping = 0;
+
+  std::string potential = "none";
+  bool merge = false;
+  std::optional<double> merge_radius;
 
   std::vector<Parameter> parameters();
   bool operator==(const SimulationSettings&) const = default;
