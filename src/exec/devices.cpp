@@ -1,5 +1,7 @@
 #include "exec/devices.hpp"
 
+#include "exec/vector_targets.hpp"
+
 #include <fmt/format.h>
 #include <hwy/targets.h>
 #include <hwy/timer.h>

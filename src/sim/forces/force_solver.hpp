@@ -42,11 +42,24 @@ struct ForceRequest {
   Points targets() const { return separate_targets.value_or(Points{sources.position, sources.count}); }
 };
 
+// What a CUDA kernel takes of a multiprocessor.
+struct KernelResources {
+  int registers = 0;  // for each thread
+  int shared_bytes = 0;
+  int threads = 0;       // in a block
+  double occupancy = 0;  // the share of a multiprocessor's threads that can be resident
+};
+
+// There is at least one source and one target.
 // The same request gives the same bits, whatever was asked before. Long work calls Exec::yield.
 class ForceSolver {
  public:
   virtual ~ForceSolver() = default;
   virtual void evaluate(const ForceRequest& request) = 0;
+
+  // Whether a repeated request of this size only queues the same kernels again, so that they can be recorded.
+  virtual bool is_replayable(size_t /*count*/) const { return false; }
+  virtual std::optional<KernelResources> main_kernel() const { return std::nullopt; }
 };
 
 struct SolverOptions {
@@ -56,5 +69,11 @@ struct SolverOptions {
 
 template <class Exec>
 using SolverFactory = std::unique_ptr<ForceSolver>(Exec& exec, const SolverOptions& options);
+
+template <template <class Real> class Solver, class... Arguments>
+std::unique_ptr<ForceSolver> make_in_precision(Precision precision, Arguments&... arguments) {
+  if (precision == Precision::Single) return std::make_unique<Solver<float>>(arguments...);
+  return std::make_unique<Solver<double>>(arguments...);
+}
 
 }  // namespace orrery

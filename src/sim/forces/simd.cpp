@@ -1,0 +1,134 @@
+// All pairs on every core and every vector lane, each pair once for both of its bodies. Blocks of bodies meet
+// as in a round-robin tournament: within a round no two tasks share a block, so there are no locks, and the
+// order of every sum is the same at any thread count. The multiply-add units limit it.
+
+#include <bit>
+
+#include "exec/cpu_exec.hpp"
+#include "sim/forces/scaling.hpp"
+#include "sim/forces/simd_kernels.hpp"
+
+namespace orrery {
+namespace {
+
+// Scaled bodies and their sums, as columns.
+template <class Real>
+class Columns {
+ public:
+  template <class BodyAt>
+  void fill(CpuExec& exec, size_t count, bool with_potential, const BodyAt& body_at) {
+    count_ = count;
+    with_potential_ = with_potential;
+    // The extra padding keeps the columns from sharing cache sets.
+    stride_ = round_up(count, kSimdPadding) + kSimdPadding;
+    Real* body = bodies_.resize(4 * stride_);
+    double* sum = sums_.resize(4 * stride_);
+    exec.for_each(stride_ - kSimdPadding, [&](size_t i) {
+      const ScaledBody<Real> scaled = i < count ? body_at(i) : ScaledBody<Real>{{kAside, kAside, kAside}, 0};
+      for (int c = 0; c < 3; ++c) body[c * stride_ + i] = scaled.position[c];
+      body[3 * stride_ + i] = scaled.mass;
+      for (int c = 0; c < 4; ++c) sum[c * stride_ + i] = 0;
+    });
+  }
+
+  size_t size() const { return count_; }
+
+  SimdBlock<Real> block(size_t index, size_t length) const {
+    const Real* body = bodies_.data() + index * length;
+    double* sum = sums_.data() + index * length;
+    return {{body, body + stride_, body + 2 * stride_, body + 3 * stride_},
+            {sum, sum + stride_, sum + 2 * stride_, with_potential_ ? sum + 3 * stride_ : nullptr},
+            std::min(length, count_ - index * length)};
+  }
+
+  void store(CpuExec& exec, const Scaling<Real>& scaling, const ForceRequest& request) const {
+    const double* sum = sums_.data();
+    exec.for_each(count_, [&](size_t i) {
+      scaling.store(request, i, {sum[i], sum[stride_ + i], sum[2 * stride_ + i]}, sum[3 * stride_ + i]);
+    });
+  }
+
+ private:
+  static constexpr Real kAside = 1024;  // where the massless padding sits
+
+  Buffer<Real, CpuExec> bodies_;
+  Buffer<double, CpuExec> sums_;
+  size_t count_ = 0;
+  size_t stride_ = 0;
+  bool with_potential_ = false;
+};
+
+template <class Real>
+class SimdSolver final : public ForceSolver {
+ public:
+  explicit SimdSolver(CpuExec& exec) : exec_(exec) {}
+
+  void evaluate(const ForceRequest& request) override {
+    const Scaling<Real> scaling = choose_scaling<Real>(request);
+    const bool with_potential = request.potential != nullptr;
+    sources_.fill(exec_, request.sources.count, with_potential,
+                  [&](size_t i) { return scaling.body(request.sources, i); });
+    if (request.separate_targets) {
+      const Points targets = request.targets();
+      targets_.fill(exec_, targets.count, with_potential,
+                    [&](size_t i) { return ScaledBody<Real>{scaling.position(targets.position[i]), 0}; });
+      pull_on_targets(scaling.softening2);
+    } else {
+      play_tournament(scaling.softening2);
+    }
+    (request.separate_targets ? targets_ : sources_).store(exec_, scaling, request);
+  }
+
+ private:
+  void pull_on_targets(Real softening2) {
+    const size_t length =
+        std::clamp<size_t>(std::bit_floor(targets_.size() / 64), kSimdPadding, kLongestSimdBlock);
+    const size_t source_blocks = divide_up(sources_.size(), kLongestSimdBlock);
+    const auto pull = [&](size_t index) {
+      for (size_t k = 0; k < source_blocks; ++k) {
+        exec_.yield(static_cast<double>(index * length) / static_cast<double>(targets_.size()));
+        simd_pull(targets_.block(index, length), sources_.block(k, kLongestSimdBlock), softening2);
+      }
+    };
+    constexpr size_t kPairsPerTask = 1 << 17;
+    exec_.for_each(divide_up(targets_.size(), length), pull,
+                   divide_up(kPairsPerTask, length * sources_.size()));
+  }
+
+  // In round r, block i meets block r - i, modulo their number, which may be itself.
+  void play_tournament(Real softening2) {
+    const size_t count = sources_.size();
+    if (count <= kShortestBlock)
+      return simd_pull(sources_.block(0, count), sources_.block(0, count), softening2);
+    // Long blocks spend less on their edges, and short ones give more cores a task.
+    const size_t length = std::clamp<size_t>(std::bit_floor(count / 32), kShortestBlock, kLongestSimdBlock);
+    const size_t blocks = divide_up(count, length);
+    for (size_t round = 0; round < blocks; ++round) {
+      exec_.yield(static_cast<double>(round) / static_cast<double>(blocks));
+      const size_t matches = blocks % 2 == 0 && round % 2 == 1 ? blocks / 2 : blocks / 2 + 1;
+      const auto play = [&](size_t match) {
+        const size_t i = ((round + 1) / 2 + match) % blocks;
+        const size_t j = (round + blocks - i) % blocks;
+        (i == j ? pull_within : exchange)(sources_.block(i, length), sources_.block(j, length), softening2);
+      };
+      exec_.for_each(matches, play, 1);
+    }
+  }
+
+  using Kernel = void (*)(const SimdBlock<Real>&, const SimdBlock<Real>&, Real);
+  static constexpr Kernel pull_within = simd_pull;
+  static constexpr Kernel exchange = simd_exchange;
+  static constexpr size_t kShortestBlock = 256;
+
+  CpuExec& exec_;
+  Columns<Real> sources_;
+  Columns<Real> targets_;
+};
+
+}  // namespace
+
+std::unique_ptr<ForceSolver> make_simd_solver(CpuExec& exec, const SolverOptions& options) {
+  return make_in_precision<SimdSolver>(options.precision, exec);
+}
+
+}  // namespace orrery
