@@ -22,7 +22,7 @@ add_subdirectory(src/sim)
 
 add_subdirectory(src/scenes)
 
-# io
+add_subdirectory(src/io)
 
 if(ORRERY_WINDOW)
   # render

@@ -14,6 +14,10 @@ std::vector<Parameter> SourceSettings::parameters() {
        .live = false},
       {.name = "seed", .help = "Seed of a scene's random numbers", .field = &seed, .min = 0, .live = false},
       {.name = "units", .help = "Units of a file that does not state them", .field = &units, .live = false},
+      {.name = "columns",
+       .help = "Columns of a text file, such as id,mass,x,y,z,vx,vy,vz; - skips one",
+       .field = &columns,
+       .live = false},
   };
 }
 

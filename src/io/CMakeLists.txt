@@ -1,0 +1,2 @@
+orrery_library(io)
+target_link_libraries(orrery_io PUBLIC Orrery::core)

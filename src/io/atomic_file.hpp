@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace orrery {
+
+// A file that appears whole or not at all. It is written under a hidden name beside its place, flushed to the
+// disk and then renamed. Without a commit, the hidden file is removed. Every Error names the file.
+class AtomicFile {
+ public:
+  // Throws if the file exists and `overwrite` is false, or if its folder cannot be written to.
+  AtomicFile(const std::filesystem::path& path, bool overwrite);
+  AtomicFile(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view bytes);
+
+  // An empty file with the same extension, for a library or a program that writes by name.
+  const std::filesystem::path& temporary_path() const { return temporary_; }
+
+  void commit();
+
+  [[noreturn]] void fail(std::string_view reason) const;
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  void move_into_place();
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // where path_ leads, if it is a link
+  std::filesystem::path temporary_;
+  bool overwrite_;
+  std::unique_ptr<std::FILE, Close> stream_;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes, bool overwrite);
+
+// Throws now what opening an AtomicFile would throw later. Leaves nothing behind.
+void require_writable(const std::filesystem::path& path, bool overwrite);
+
+// Removes the hidden files that killed writers left in `folder`, for names that start with `prefix`.
+void remove_partial_files(const std::filesystem::path& folder, std::string_view prefix);
+
+}  // namespace orrery

@@ -1,0 +1,111 @@
+#include "io/formats.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/atomic_file.hpp"
+#include "io/input_file.hpp"
+#include "io/text/text_format.hpp"
+#include "io/tipsy.hpp"
+#include "io/unit_check.hpp"
+
+namespace orrery {
+namespace {
+
+// The first row that recognises a file reads it.
+constexpr auto kFormats = std::to_array<Format>({
+    {.name = "tipsy",
+     .description = "Tipsy, standard or native",
+     .extensions = ".tipsy .std .bin",
+     .recognises = is_tipsy,
+     .read = read_tipsy,
+     .write = write_tipsy},
+    {.name = "csv",
+     .description = "Columns separated by commas or semicolons",
+     .extensions = ".csv",
+     .recognises = is_csv,
+     .read = read_text,
+     .write = write_csv},
+    {.name = "text",
+     .description = "Columns separated by spaces or tabs",
+     .recognises = is_text,
+     .read = read_text},
+});
+
+const Format& input_format(const InputFile& file) {
+  for (const Format& format : kFormats) {
+    if (format.recognises(file)) return format;
+  }
+  const std::string_view head = file.head();
+  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
+    throw Error("it is UTF-16; save it as UTF-8");
+  if (head.starts_with("\x1f\x8b") || head.starts_with("PK")) {
+    throw Error("it is compressed or a spreadsheet; unpack it, or save it as CSV");
+  }
+  throw Error("it is not HDF5, GADGET, Tipsy or text, or it is cut off inside its header");
+}
+
+void settle_units(FileContents& contents, const Format& format, const std::optional<Units>& asked) {
+  Units& units = contents.snapshot.units;
+  std::string origin = "as the file states";
+  if (contents.units_origin == UnitsOrigin::File) {
+    if (asked && *asked != units) origin += "; --units is not used";
+  } else if (asked) {
+    units = *asked;
+    contents.units_origin = UnitsOrigin::User;
+    origin = "as asked";
+  } else {
+    units = format.convention;
+    origin = fmt::format("the convention for {} files; --units changes that", format.name);
+  }
+  contents.notes.insert(contents.notes.begin(), fmt::format("Units: {}, {}.", describe_units(units), origin));
+}
+
+}  // namespace
+
+std::span<const Format> format_table() { return kFormats; }
+
+FileContents read_snapshot(const std::filesystem::path& path, const SourceSettings& settings) {
+  const auto asked = settings.units == "auto" ? std::nullopt : std::optional(parse_units(settings.units));
+  try {
+    InputFile file(path);
+    const Format& format = input_format(file);
+    FileContents contents{.format = format.name};
+    format.read(file, settings, contents);
+    validate(contents.snapshot);
+    if (!std::isfinite(contents.snapshot.time)) throw Error("its time is not a finite number");
+    settle_units(contents, format, asked);
+    return contents;
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+void require_runnable(const FileContents& contents) {
+  if (!contents.obstacle.empty()) throw Error(contents.obstacle);
+  if (contents.units_origin == UnitsOrigin::Convention) require_plausible_units(contents.snapshot);
+}
+
+const Format& output_format(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  std::string known;
+  for (const Format& format : kFormats) {
+    if (is_one_of(extension, format.extensions)) return format;
+    if (format.write) known += fmt::format(" {}", format.extensions);
+  }
+  throw UsageError(
+      fmt::format("{}: the extension chooses the format, and must be one of{}", path.string(), known));
+}
+
+Notes write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot, bool overwrite) {
+  const Format& format = output_format(path);
+  AtomicFile file(path, overwrite);
+  Notes notes = format.write(snapshot, file);
+  file.commit();
+  return notes;
+}
+
+}  // namespace orrery

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "core/source_settings.hpp"
+#include "io/file_contents.hpp"
+
+namespace orrery {
+
+class AtomicFile;
+class InputFile;
+
+struct Format {
+  std::string_view name;
+  std::string_view description;
+  std::string_view extensions;  // that choose it for writing, space-separated; empty if it is only read
+  Units convention;             // when neither the file nor the user states units
+  bool is_checkpoint = false;   // keeps the restart state
+
+  bool (*recognises)(const InputFile&) = nullptr;
+  void (*read)(InputFile&, const SourceSettings&, FileContents&) = nullptr;
+  Notes (*write)(const Snapshot&, AtomicFile&) = nullptr;
+};
+
+std::span<const Format> format_table();
+
+// Finds the format from the content, and checks the bodies. The first note says which units were taken, and
+// why. An Error names the file.
+FileContents read_snapshot(const std::filesystem::path& path, const SourceSettings& settings = {});
+
+// Call before simulating a file. Throws an Error if it has an obstacle, or if its units were guessed and the
+// guess is physically absurd.
+void require_runnable(const FileContents& contents);
+
+// The format that the extension asks for. Throws a UsageError.
+const Format& output_format(const std::filesystem::path& path);
+
+// Writes the whole file or none of it. The notes say what the format changed or could not hold.
+// Any thread may call it.
+Notes write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot, bool overwrite);
+
+}  // namespace orrery

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace orrery {
+
+// How one file writes its rows.
+struct Dialect {
+  char separator = ' ';  // a space stands for any run of spaces and tabs
+  bool decimal_comma = false;
+};
+
+// Whether a line holds a comment, or nothing but separators.
+bool is_comment(std::string_view line);
+bool is_blank(std::string_view line);
+
+// Cells lose their outer spaces and quotes. Empty cells at the end of the line, and a comment there, are
+// dropped.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
+// Also reads a leading plus, Fortran's D exponent and a typographic minus.
+std::optional<double> parse_number(std::string_view cell, bool decimal_comma = false);
+
+// Text as a CSV cell that no spreadsheet takes for a formula, and back.
+std::string text_to_cell(std::string_view text);
+std::string cell_to_text(std::string_view cell);
+
+}  // namespace orrery

@@ -1,0 +1,223 @@
+#include "io/text/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "io/text/cells.hpp"
+#include "io/text/lines.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::string_view kHowToName =
+    "Name the columns in a header row, or with --set columns=mass,x,y,z,vx,vy,vz (- skips one)";
+
+struct FieldInfo {
+  std::string_view name;
+  std::string_view other_spellings;  // lower case, letters and digits only
+  Dimension dimension = Dimension::None;
+};
+
+// In the order of Field.
+constexpr auto kFields = std::to_array<FieldInfo>({
+    {"mass", "m masses particlemass", Dimension::Mass},
+    {"x", "posx xpos rx positionx xposition particlepositionx coordx", Dimension::Length},
+    {"y", "posy ypos ry positiony yposition particlepositiony coordy", Dimension::Length},
+    {"z", "posz zpos rz positionz zposition particlepositionz coordz", Dimension::Length},
+    {"vx", "velx xvel velocityx xvelocity particlevelocityx xdot dxdt", Dimension::Velocity},
+    {"vy", "vely yvel velocityy yvelocity particlevelocityy ydot dydt", Dimension::Velocity},
+    {"vz", "velz zvel velocityz zvelocity particlevelocityz zdot dzdt", Dimension::Velocity},
+    {"radius", "", Dimension::Length},
+    {"softening", "eps epsilon soft", Dimension::Length},
+    {"time", "t", Dimension::Time},
+    {"id", "ids particleid particleids iord"},
+    {"component", ""},
+    {"kind", "type parttype"},
+    {"name", "names body label object planet"},
+    {"-", ""},
+});
+
+Dimension dimension_of(Field field) { return kFields.at(static_cast<size_t>(field)).dimension; }
+
+Field find_field(std::string_view title) {
+  std::string key = lower_case(title);
+  std::erase_if(key, [](char c) { return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9'); });
+  for (size_t k = 0; k < kFields.size(); ++k) {
+    if (key == kFields[k].name || is_one_of(key, kFields[k].other_spellings)) return static_cast<Field>(k);
+  }
+  return Field::Unused;
+}
+
+// "km_s" and "kmps" are how "km/s" is spelt where a slash is not allowed.
+std::optional<double> parse_title_unit(std::string_view text, Dimension dimension) {
+  if (const auto size = parse_unit(text, dimension)) return size;
+  for (const std::string_view per : {"_per_", " per ", "_", "p"}) {
+    const size_t at = text.rfind(per);
+    if (at == std::string_view::npos) continue;
+    const std::string with_slash = fmt::format("{}/{}", text.substr(0, at), text.substr(at + per.size()));
+    if (const auto size = parse_unit(with_slash, dimension)) return size;
+  }
+  return {};
+}
+
+Column column_from_title(std::string_view title) {
+  Column column{.field = find_field(title), .title = std::string(title)};
+  if (column.field != Field::Unused || title.size() > 100) return column;
+  // The unit follows a bracket, as in "x [kpc]", or some other mark, as in "x_kpc".
+  for (size_t at = 1; at < title.size(); ++at) {
+    const bool is_bracket = title[at] == '[' || title[at] == '(';
+    if (!is_bracket && title[at] != '_' && title[at] != ' ' && title[at] != '/') continue;
+    const Field field = find_field(title.substr(0, at));
+    if (field == Field::Unused) continue;
+    std::string_view rest = title.substr(at + 1);
+    const std::string_view unit = take_until(rest, "])");
+    column.unit_in_si = parse_title_unit(unit, dimension_of(field));
+    if (!column.unit_in_si && !is_bracket) continue;
+    column.field = field;
+    if (!column.unit_in_si && dimension_of(field) != Dimension::None) column.unknown_unit = unit;
+    break;
+  }
+  return column;
+}
+
+// What the first rows hold in one column.
+struct Values {
+  std::vector<double> numbers;
+  bool is_text = false;
+
+  bool could_be_masses() const { return std::ranges::min(numbers) >= 0 && std::ranges::max(numbers) > 0; }
+
+  // Several columns can be free of negative numbers; masses are also rarely zero, and often equal.
+  int likeness_to_masses() const {
+    if (!could_be_masses()) return 0;
+    const auto [least, most] = std::ranges::minmax(numbers);
+    return 1 + (least > 0) + (least == most && numbers.size() > 2);
+  }
+
+  // Whole numbers that differ, or a placeholder such as -1.
+  bool could_be_ids() const {
+    const std::set<double> distinct(numbers.begin(), numbers.end());
+    return std::ranges::all_of(numbers, [](double value) { return value == std::floor(value); }) &&
+           (distinct.size() == numbers.size() || (distinct.size() == 1 && numbers.front() <= 0));
+  }
+};
+
+}  // namespace
+
+std::string_view field_name(Field field) { return kFields.at(static_cast<size_t>(field)).name; }
+
+bool has_field(const Columns& columns, Field field) {
+  return std::ranges::count(columns, field, &Column::field) > 0;
+}
+
+Columns columns_from_titles(const Row& titles) {
+  Columns columns;
+  for (const std::string_view title : titles) columns.push_back(column_from_title(title));
+  // Of "body" and "name", or "type" and "kind", the proper title wins.
+  for (const Field field : {Field::Id, Field::Kind, Field::Name}) {
+    const auto is_proper = [&](const Column& column) {
+      return lower_case(column.title) == field_name(field);
+    };
+    auto kept = std::ranges::find_if(columns, is_proper);
+    if (kept == columns.end()) kept = std::ranges::find(columns, field, &Column::field);
+    for (auto column = columns.begin(); column != columns.end(); ++column) {
+      if (column->field == field && column != kept) column->field = Field::Unused;
+    }
+  }
+  return columns;
+}
+
+Columns columns_from_setting(std::string_view setting) {
+  Row titles;
+  split_cells(setting, setting.find(',') == std::string_view::npos ? ' ' : ',', titles);
+  Columns columns = columns_from_titles(titles);
+  for (const Column& column : columns) {
+    if (column.field == Field::Unused) find_by_name(kFields, column.title, "column");
+  }
+  return columns;
+}
+
+Columns columns_from_values(std::span<const Row> rows, bool decimal_comma) {
+  const size_t width = rows.front().size();
+  std::vector<Values> values(width);
+  for (size_t c = 0; c < width; ++c) {
+    values[c].is_text = !parse_number(rows.front()[c], decimal_comma);
+    for (const Row& row : rows) {
+      const auto number = row.size() == width ? parse_number(row[c], decimal_comma) : std::nullopt;
+      if (number && std::isfinite(*number)) values[c].numbers.push_back(*number);
+    }
+    if (values[c].numbers.empty()) values[c].numbers.push_back(0);
+  }
+
+  Columns columns(width);
+  std::vector<size_t> numeric;
+  for (size_t c = 0; c < width; ++c) {
+    if (!values[c].is_text) numeric.push_back(c);
+    if (values[c].is_text && !has_field(columns, Field::Name)) columns[c].field = Field::Name;
+  }
+  const size_t numbers = numeric.size();
+  const bool has_ids =
+      numbers == 8 && values[numeric[0]].could_be_ids() && values[numeric[1]].could_be_masses();
+  if (has_ids) {
+    columns[numeric[0]].field = Field::Id;
+    numeric.erase(numeric.begin());
+  }
+  const int first = numeric.size() == 7 ? values[numeric.front()].likeness_to_masses() : 0;
+  const int last = numeric.size() == 7 ? values[numeric.back()].likeness_to_masses() : 0;
+  if (first == last || (has_ids && first < last)) {
+    throw Error(
+        fmt::format("it has no header, and the order of its {} columns of numbers cannot be known. {}",
+                    numbers, kHowToName));
+  }
+  if (first < last) std::ranges::rotate(numeric, numeric.end() - 1);
+  for (size_t k = 0; k < numeric.size(); ++k) columns[numeric[k]].field = static_cast<Field>(k);
+  return columns;
+}
+
+void require_complete(const Columns& columns) {
+  // A flat system has neither z nor vz.
+  const bool is_flat = !has_field(columns, Field::Z) && !has_field(columns, Field::Vz);
+  for (int k = 0; k < static_cast<int>(Field::Unused); ++k) {
+    const auto field = static_cast<Field>(k);
+    const auto count = std::ranges::count(columns, field, &Column::field);
+    const bool is_needed = field <= Field::Vz && !(is_flat && (field == Field::Z || field == Field::Vz));
+    if (count > 1 || (count == 0 && is_needed)) {
+      throw Error(fmt::format("it has {} for {}. {}", count > 1 ? "more than one column" : "no column",
+                              field_name(field), kHowToName));
+    }
+  }
+}
+
+std::optional<Units> units_from_titles(Columns& columns) {
+  const auto stated = [&](Dimension dimension) -> std::optional<double> {
+    for (const Field field : {Field::Mass, Field::X, Field::Y, Field::Z, Field::Vx, Field::Vy, Field::Vz}) {
+      const auto column = std::ranges::find(columns, field, &Column::field);
+      if (dimension_of(field) == dimension && column != columns.end() && column->unit_in_si)
+        return column->unit_in_si;
+    }
+    return {};
+  };
+  const auto length = stated(Dimension::Length), mass = stated(Dimension::Mass),
+             speed = stated(Dimension::Velocity);
+  const auto units =
+      length && mass && speed ? std::optional(make_units(*length, *mass, *speed)) : std::nullopt;
+  for (Column& column : columns) {
+    const Dimension dimension = dimension_of(column.field);
+    const auto base = units ? units->in_si(dimension) : stated(dimension);
+    if (column.unit_in_si && base) column.scale = *column.unit_in_si / *base;
+  }
+  return units;
+}
+
+std::string columns_text(const Columns& columns) {
+  std::string text;
+  for (const Column& column : columns)
+    text += fmt::format("{}{}", text.empty() ? "" : ",", field_name(column.field));
+  return text;
+}
+
+}  // namespace orrery

@@ -1,0 +1,232 @@
+#include "io/text/table_layout.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kFewestNumbers = 4;  // in a row of bodies, as against a title or a count
+constexpr size_t kRowsForDialect = 20;
+
+Row cells_of(std::string_view line, char separator) {
+  Row cells;
+  split_cells(line, separator, cells);
+  return cells;
+}
+
+size_t count_numbers(const Row& cells, Dialect dialect) {
+  return std::ranges::count_if(
+      cells, [&](auto cell) { return parse_number(cell, dialect.decimal_comma).has_value(); });
+}
+
+bool is_row(const Line& line, Dialect dialect) {
+  return !is_comment(line.text) &&
+         count_numbers(cells_of(line.text, dialect.separator), dialect) >= kFewestNumbers;
+}
+
+// 1,234 is a thousand in some countries and just over one in others.
+bool could_be_thousands(std::string_view cell) {
+  const size_t comma = cell.find(',');
+  return cell.size() - comma == 4 && cell.find_first_of("123456789") == cell.find_first_not_of("+-");
+}
+
+void require_clear_commas(std::span<const Line> lines, Dialect dialect) {
+  if (!dialect.decimal_comma || dialect.separator == ';') return;
+  std::string doubt;
+  for (const Line& line : lines) {
+    for (const std::string_view cell : cells_of(line.text, dialect.separator)) {
+      if (cell.find(',') == kNone || !parse_number(cell, true)) continue;
+      if (!could_be_thousands(cell)) return;
+      if (doubt.empty()) doubt = fmt::format("line {}: {}", line.number, excerpt(cell));
+    }
+  }
+  if (!doubt.empty())
+    throw Error(doubt + " could hold a decimal comma or thousands; write numbers as 1234.5");
+}
+
+// In a header split at spaces, "x [kpc]" is one title.
+Row titles_of(std::string_view line, char separator) {
+  line.remove_prefix(std::min(line.size(), line.find_first_not_of(separator == '\t' ? "#%!/ " : "#%!/ \t")));
+  if (lower_case(line.substr(0, 8)) == "columns:") line.remove_prefix(8);
+  Row titles;
+  bool in_brackets = false;
+  for (const std::string_view cell : cells_of(line, separator)) {
+    in_brackets = in_brackets || (separator == ' ' && !titles.empty() && cell.find_first_of("[(") == 0);
+    if (in_brackets) {
+      titles.back() = {titles.back().data(), cell.data() + cell.size()};
+    } else {
+      titles.push_back(cell);
+    }
+    const size_t last = titles.back().find_last_of("[(])");
+    in_brackets =
+        separator == ' ' && last != kNone && (titles.back()[last] == '[' || titles.back()[last] == '(');
+  }
+  return titles;
+}
+
+size_t count_known(const Columns& columns) {
+  return columns.size() - std::ranges::count(columns, Field::Unused, &Column::field);
+}
+
+std::string escape(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool is_special = code < ' ' || letter == '|' || letter == '%';
+    escaped += is_special ? fmt::format("%{:02x}", code) : std::string(1, letter);
+  }
+  return escaped;
+}
+
+std::string unescape(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const bool has_code = text.find('%') != kNone;
+    plain += take_until(text, "%");
+    if (!has_code) break;
+    const std::string_view digits = text.substr(0, 2);
+    unsigned char code = '%';
+    text.remove_prefix(std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr -
+                       digits.data());
+    plain += static_cast<char>(code);
+  }
+  return plain;
+}
+
+void take_properties(TableLayout& layout) {
+  for (Column& column : layout.columns) {
+    if (!column.title.starts_with("units=")) continue;
+    const std::string title = cell_to_text(column.title);
+    for (std::string_view rest = title; !rest.empty();) {
+      std::string_view entry = take_until(rest, "|");
+      const std::string key(trim(take_until(entry, "=")));
+      layout.properties[key] = unescape(trim(entry));
+    }
+    column = {};
+  }
+}
+
+// Above the rows may stand "# units: cluster", "# time = 2", or the number of bodies alone on a line.
+void read_preamble(std::span<const Line> lines, TableLayout& layout) {
+  bool is_first = true;
+  for (const Line& line : lines) {
+    std::string_view text = trim(line.text);
+    if (is_comment(text)) {
+      text.remove_prefix(std::min(text.size(), text.find_first_not_of("#%!/")));
+      const std::string key = lower_case(trim(take_until(text, ":=")));
+      if (key == "units" || (key == "time" && parse_number(trim(text)))) layout.properties[key] = trim(text);
+    } else if (!is_blank(text) && std::exchange(is_first, false) && layout.header.empty()) {
+      uint64_t count = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+      if (error == std::errc() && end == text.data() + text.size()) layout.stated_count = count;
+    }
+  }
+}
+
+// The nearest line above the rows that names columns. A header may use other separators than the rows do.
+void find_header(std::span<const Line> above, size_t width, TableLayout& layout) {
+  for (auto line = above.rbegin(); line != above.rend(); ++line) {
+    for (const char separator : {layout.dialect.separator, ',', ' '}) {
+      Columns columns = columns_from_titles(titles_of(line->text, separator));
+      // A comment may be a sentence that happens to speak of mass and x, y and z.
+      const bool is_prose = is_comment(line->text) && columns.size() > width + 1;
+      const bool is_shifted = is_comment(line->text) && columns.size() == width + 1 &&
+                              !columns.back().title.starts_with("units=");
+      if (count_known(columns) < 3 || is_prose || is_shifted) continue;
+      layout.columns = std::move(columns);
+      layout.header = line->text;
+      return;
+    }
+  }
+}
+
+// Titles that Orrery does not know must not be passed over: they may give another order.
+void require_no_unknown_header(std::span<const Line> above, size_t width, TableLayout& layout) {
+  for (const Line& line : above) {
+    const Row titles = titles_of(line.text, layout.dialect.separator);
+    if (is_comment(line.text) || titles.size() != width || count_numbers(titles, layout.dialect) > 0)
+      continue;
+    require_complete(columns_from_titles(titles));
+  }
+}
+
+}  // namespace
+
+Dialect find_dialect(std::span<const Line> lines) {
+  Dialect best;
+  size_t most = 0;
+  for (const Dialect dialect : std::to_array<Dialect>(
+           {{' '}, {'\t'}, {';'}, {'|'}, {','}, {';', true}, {' ', true}, {'\t', true}, {',', true}})) {
+    size_t numbers = 0, rows = 0;
+    for (size_t k = 0; k < lines.size() && rows < kRowsForDialect; ++k) {
+      if (!is_row(lines[k], dialect)) continue;
+      numbers += count_numbers(cells_of(lines[k].text, dialect.separator), dialect);
+      ++rows;
+    }
+    // Tabs win a tie with spaces, for then a name may hold a space and a cell may be empty.
+    if (numbers > most || (numbers == most && numbers > 0 && dialect.separator == '\t' &&
+                           best.separator == ' ' && best.decimal_comma == dialect.decimal_comma)) {
+      best = dialect;
+      most = numbers;
+    }
+  }
+  return best;
+}
+
+TableLayout find_table_layout(std::span<const Line> lines, std::string_view columns_setting) {
+  TableLayout layout{.dialect = find_dialect(lines)};
+  const auto first_row =
+      std::ranges::find_if(lines, [&](const Line& line) { return is_row(line, layout.dialect); });
+  if (first_row == lines.end()) throw Error("there are no bodies: no line holds a row of numbers");
+  const std::span above(lines.begin(), first_row), below(first_row, lines.end());
+  require_clear_commas(below, layout.dialect);
+  layout.first_row = first_row->number;
+
+  // Tabs that only line the columns up come in runs.
+  const size_t width_by_spaces = cells_of(first_row->text, ' ').size();
+  if (layout.dialect.separator == '\t') {
+    const Row cells = cells_of(first_row->text, '\t');
+    find_header(above, cells.size(), layout);
+    const bool has_gaps = std::ranges::count(cells, "") > 0;
+    if (has_gaps && layout.columns.size() < cells.size())
+      layout = {.dialect = {' ', layout.dialect.decimal_comma}, .first_row = layout.first_row};
+  }
+  const size_t width = layout.dialect.separator == ' '
+                           ? width_by_spaces
+                           : cells_of(first_row->text, layout.dialect.separator).size();
+  find_header(above, width, layout);
+  read_preamble(above, layout);
+  take_properties(layout);
+
+  if (columns_setting != "auto") {
+    layout.columns = columns_from_setting(columns_setting);
+  } else if (layout.columns.empty()) {
+    require_no_unknown_header(above, width, layout);
+    std::vector<Row> rows;
+    for (const Line& line : below) {
+      if (is_row(line, layout.dialect)) rows.push_back(cells_of(line.text, layout.dialect.separator));
+    }
+    layout.columns = columns_from_values(rows, layout.dialect.decimal_comma);
+    layout.is_order_guessed = true;
+  }
+  require_complete(layout.columns);
+  return layout;
+}
+
+std::string properties_title(const Snapshot& snapshot) {
+  std::string title = fmt::format("units={} | time={}", units_text(snapshot.units), snapshot.time);
+  for (const auto& [key, value] : snapshot.settings) {
+    if (key != "units") title += fmt::format(" | {}={}", key, escape(value));
+  }
+  return title;
+}
+
+}  // namespace orrery
