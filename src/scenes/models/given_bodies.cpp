@@ -1,0 +1,101 @@
+// Bodies that are stated, not drawn: one in the scene file itself, or those of a particle file.
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "scenes/models/model.hpp"
+
+namespace orrery {
+namespace {
+
+class Body : public Model {
+ public:
+  std::vector<Parameter> parameters() override {
+    return {mass_key("mass", mass_, 0), length_key("radius", radius_, 0)};
+  }
+
+  std::optional<size_t> fixed_count() const override { return 1; }
+  bool labels_bodies() const override { return true; }
+
+  void generate(const Slot& slot) const override {
+    Snapshot& scene = slot.bodies.scene;
+    scene.mass[slot.bodies.begin] = mass_;
+    if (radius_ == 0) return;
+    scene.radius.resize(scene.size());
+    scene.radius[slot.bodies.begin] = radius_;
+  }
+
+ private:
+  double mass_ = 1;
+  double radius_ = 0;
+};
+
+class File : public Model {
+ public:
+  std::vector<Parameter> parameters() override {
+    return {
+        {.name = "path", .field = &path_},
+        {.name = "units", .field = &units_},
+        {.name = "mass", .field = &mass_, .dimension = Dimension::Mass, .min = kAboveZero},
+        {.name = "scale", .field = &scale_, .dimension = Dimension::Length, .min = kAboveZero},
+        {.name = "centre", .field = &centre_},
+    };
+  }
+
+  void prepare(const Units& units) override {
+    const Units own = bodies_.units;
+    const BodyRange all{bodies_, 0, bodies_.size()};
+    if (own.is_physical() != units.is_physical() && !(mass_ && scale_)) {
+      throw Error(own.is_physical() ? "the file has physical units and the scene has none: give the scene units, or "
+                                      "the file a mass and a scale"
+                                    : "the file has no physical units: give its units, or a mass and a scale");
+    }
+    const bool converts = own.is_physical() && units.is_physical();
+    const double own_mass = centre_of_mass(all).mass;
+    if (mass_ && own_mass == 0) throw Error("the file has no mass to scale");
+    const double mass_factor = converts ? own.mass_in_kg / units.mass_in_kg : 1;
+    const double length_factor = converts ? own.length_in_m / units.length_in_m : 1;
+    rescale(bodies_, mass_ ? *mass_ / own_mass : mass_factor, scale_.value_or(length_factor), units);
+    if (centre_) move_to_centre(all);
+  }
+
+  std::optional<size_t> fixed_count() const override { return bodies_.size(); }
+  bool labels_bodies() const override { return !bodies_.name.empty() || !bodies_.radius.empty(); }
+  Snapshot* file() override { return &bodies_; }
+
+  void generate(const Slot& slot) const override {
+    Snapshot& scene = slot.bodies.scene;
+    const auto copy = [&](auto column) {
+      if ((bodies_.*column).empty()) return;
+      (scene.*column).resize(scene.size());
+      std::ranges::copy(bodies_.*column, slot.bodies.of(scene.*column).begin());
+    };
+    copy(&Snapshot::mass);
+    copy(&Snapshot::position);
+    copy(&Snapshot::velocity);
+    copy(&Snapshot::kind);
+    copy(&Snapshot::name);
+    copy(&Snapshot::radius);
+    // Beside other bodies these would clash, or be missing for some.
+    if (scene.size() == bodies_.size()) {
+      copy(&Snapshot::id);
+      copy(&Snapshot::softening);
+      copy(&Snapshot::component);
+    }
+  }
+
+ private:
+  Snapshot bodies_;
+  std::string path_;
+  std::string units_;
+  std::optional<double> mass_;
+  std::optional<double> scale_;  // what the file's unit of length becomes
+  bool centre_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_body() { return std::make_unique<Body>(); }
+std::unique_ptr<Model> make_file() { return std::make_unique<File>(); }
+
+}  // namespace orrery

@@ -1,0 +1,1 @@
+orrery_tests(scenes Orrery::scenes Orrery::sim TBB::tbb)
