@@ -1,0 +1,42 @@
+#pragma once
+
+// Relaxed atomics for the body of a for_each, on either device. Each returns the value before it.
+
+#include <atomic>
+
+#include "core/host_device.hpp"
+
+namespace orrery {
+
+template <class T>
+ORRERY_HD T atomic_add(T* address, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(address, value);
+#else
+  return std::atomic_ref(*address).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
+template <class T>
+ORRERY_HD T atomic_swap(T* address, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(address, value);
+#else
+  return std::atomic_ref(*address).exchange(value, std::memory_order_relaxed);
+#endif
+}
+
+template <class T>
+ORRERY_HD T atomic_min(T* address, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicMin(address, value);
+#else
+  const std::atomic_ref cell(*address);
+  T before = cell.load(std::memory_order_relaxed);
+  while (value < before && !cell.compare_exchange_weak(before, value, std::memory_order_relaxed)) {
+  }
+  return before;
+#endif
+}
+
+}  // namespace orrery
