@@ -18,6 +18,11 @@ class Backend {
   // The plan's device and threads must be the present ones.
   virtual void replan(const Plan& plan) = 0;
 
+  // The integrator starts afresh.
+  virtual void replace_bodies(const Snapshot& state, const Plan& plan) = 0;
+  // See ContactFinder.
+  virtual std::vector<uint32_t> find_contacts(const Snapshot& labels) = 0;
+
   virtual void advance(int64_t max_steps, double until) = 0;
   virtual std::vector<PhaseTime> timed_step(double until) = 0;
 
@@ -26,7 +31,8 @@ class Backend {
   virtual void save_integrator(RestartState& state) = 0;
   virtual BodyState body(size_t index) = 0;
   virtual void pack(const Snapshot& labels, Frame& frame, Moment moment) = 0;
-  virtual Diagnostics diagnostics(Moment moment) = 0;
+  virtual Diagnostics diagnostics(Moment moment, const ForceLaw& law) = 0;
+  virtual std::array<double, 3> lagrangian_radii() = 0;
   virtual Forces forces() = 0;
   virtual ForceError force_error(size_t samples) = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/backend.hpp"
+#include "sim/contacts.hpp"
 #include "sim/forces/sampled_error.hpp"
 #include "sim/frame_packer.hpp"
 #include "sim/integrators/integrator.hpp"
@@ -25,6 +26,18 @@ class BackendOn final : public Backend {
     RestartState state;
     save_integrator(state);
     start(plan, state);
+  }
+
+  void replace_bodies(const Snapshot& state, const Plan& plan) override {
+    exec_.activate();
+    bodies_.upload(exec_, state);
+    start(plan, {});
+  }
+
+  std::vector<uint32_t> find_contacts(const Snapshot& labels) override {
+    exec_.activate();
+    const double horizon = dynamics_->integrator->adapted_step().value_or(plan().dt);
+    return dynamics_->contacts.find(exec_, bodies_, labels, plan(), horizon);
   }
 
   void advance(int64_t max_steps, double until) override {
@@ -65,15 +78,26 @@ class BackendOn final : public Backend {
     packer_.pack(exec_, bodies_at(moment, copy), labels, frame);
   }
 
-  Diagnostics diagnostics(Moment moment) override {
+  Diagnostics diagnostics(Moment moment, const ForceLaw& law) override {
     Bodies<Exec> copy;
     const Bodies<Exec>& bodies = bodies_at(moment, copy);
-    return measure(exec_, bodies, field_of(bodies).potential.data());
+    const FieldBuffers field(bodies.size());
+    ForceRequest request =
+        dynamics_->gravity.request(bodies, field.acceleration.data(), field.potential.data());
+    request.softening = law.softening;
+    dynamics_->gravity.evaluate_mutual(bodies, request);
+    return measure(exec_, bodies, request.potential, law.fixed);
+  }
+
+  std::array<double, 3> lagrangian_radii() override {
+    exec_.activate();
+    return orrery::lagrangian_radii(exec_, bodies_);
   }
 
   Forces forces() override {
     exec_.activate();
-    const FieldBuffers field = field_of(bodies_);
+    const FieldBuffers field(bodies_.size());
+    dynamics_->gravity.evaluate(bodies_, field.acceleration.data(), field.potential.data());
     return {field.acceleration.download(exec_), field.potential.download(exec_)};
   }
 
@@ -81,7 +105,7 @@ class BackendOn final : public Backend {
     exec_.activate();
     const Buffer<Vec3d, Exec> acceleration(bodies_.size());
     const ForceRequest request = dynamics_->gravity.request(bodies_, acceleration.data());
-    dynamics_->gravity.solver().evaluate(request);
+    dynamics_->gravity.evaluate_mutual(bodies_, request);
     return sampled_error(exec_, request, samples);
   }
 
@@ -92,10 +116,13 @@ class BackendOn final : public Backend {
 
     Plan plan;
     Gravity<Exec> gravity;
+    ContactFinder<Exec> contacts;
     std::unique_ptr<Integrator<Exec>> integrator;
   };
 
   struct FieldBuffers {
+    explicit FieldBuffers(size_t count) : acceleration(count), potential(count) {}
+
     Buffer<Vec3d, Exec> acceleration;
     Buffer<double, Exec> potential;
   };
@@ -114,12 +141,6 @@ class BackendOn final : public Backend {
     copy.copy_from(exec_, bodies_);
     dynamics_->integrator->advance_copy(copy, *moment);
     return copy;
-  }
-
-  FieldBuffers field_of(const Bodies<Exec>& bodies) {
-    FieldBuffers field{Buffer<Vec3d, Exec>(bodies.size()), Buffer<double, Exec>(bodies.size())};
-    dynamics_->gravity.evaluate(bodies, field.acceleration.data(), field.potential.data());
-    return field;
   }
 
   Exec exec_;

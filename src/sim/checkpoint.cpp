@@ -25,7 +25,7 @@ void take_vectors(RestartState& state, const char* key, std::vector<Vec3d>& vect
 }  // namespace
 
 void store_clock(RestartState& state, Clock clock) {
-  state["clock"] = {clock.time, static_cast<double>(clock.steps)};
+  state["clock"] = {clock.time, static_cast<double>(clock.steps), clock.damped_energy};
 }
 
 void store_whole_step(RestartState& state, const Snapshot& whole_step) {
@@ -37,13 +37,13 @@ Clock rewind_to_whole_step(Snapshot& snapshot) {
   const auto saved = snapshot.restart.find("clock");
   if (saved == snapshot.restart.end()) return {snapshot.time, 0};
   const std::vector<double> clock = saved->second;
-  if (clock.size() != 2 || !std::isfinite(clock[0]) || !(clock[1] >= 0 && clock[1] <= 0x1p53)) {
+  if (clock.size() != 3 || !std::isfinite(clock[0]) || !(clock[1] >= 0 && clock[1] <= 0x1p53)) {
     throw Error("the restart state's clock is damaged");
   }
   take_vectors(snapshot.restart, "position", snapshot.position);
   take_vectors(snapshot.restart, "velocity", snapshot.velocity);
   snapshot.time = clock[0];
-  return {clock[0], static_cast<int64_t>(clock[1])};
+  return {clock[0], static_cast<int64_t>(clock[1]), clock[2]};
 }
 
 }  // namespace orrery

@@ -8,6 +8,7 @@ namespace orrery {
 struct Clock {
   double time = 0;
   int64_t steps = 0;
+  double damped_energy = 0;  // all that damping has taken so far
 };
 
 }  // namespace orrery

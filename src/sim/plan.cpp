@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include "core/names.hpp"
+#include "sim/default_rules.hpp"
 
 namespace orrery {
 namespace {
-
-constexpr size_t kMostPointMasses = 100;
-constexpr size_t kFewestForGpu = 512;
 
 class Planner {
  public:
@@ -16,6 +14,9 @@ class Planner {
       : profile_(profile), settings_(settings) {
     plan_.settings = settings;
     plan_.gravitational_constant = profile.gravitational_constant;
+    plan_.length_scale = profile.half_mass_radius;
+    plan_.time_scale = profile.crossing_time;
+    plan_.fixed = parse_potential(settings.potential, profile.units);
     plan_.solver_options.block_size = static_cast<int>(settings.block_size);
     if (settings.solver != "auto" && settings.solver != "direct") {
       plan_.solver = &find_by_name(solver_table(), settings.solver, "solver");
@@ -29,6 +30,7 @@ class Planner {
     choose_device();
     choose_precision();
     choose_solver();
+    choose_extras();
     return plan_;
   }
 
@@ -37,25 +39,39 @@ class Planner {
     plan_.choices.push_back({std::string(key), std::string(value), std::string(automatic ? reason : "set")});
   }
 
+  double choose_number(std::string_view key, Dimension dimension, std::optional<double> asked,
+                       const Reasoned<double>& automatic) {
+    const double value = asked.value_or(automatic.value);
+    note(key, format_quantity(value, dimension, profile_.units), !asked, automatic.reason);
+    return value;
+  }
+
   void choose_integrator() {
     const bool automatic = settings_.integrator == "auto";
+    const auto [name, reason] = default_integrator(profile_, settings_);
     plan_.integrator =
-        &find_by_name(integrator_table(), automatic ? "leapfrog" : settings_.integrator, "integrator");
-    note("integrator", plan_.integrator->name, automatic, "one fixed step suits a softened system");
+        &find_by_name(integrator_table(), automatic ? name : settings_.integrator, "integrator");
+    if (profile_.massive_count > plan_.integrator->most_masses) {
+      throw UsageError(fmt::format("{} takes at most {} bodies with mass, and there are {}",
+                                   plan_.integrator->name, plan_.integrator->most_masses,
+                                   profile_.massive_count));
+    }
+    note("integrator", plan_.integrator->name, automatic, reason);
   }
 
   void choose_softening() {
-    const double from_size = 0.8 * profile_.half_mass_radius * std::pow(profile_.count, -1.0 / 3);
-    const double fallback = profile_.count <= kMostPointMasses ? 0 : from_size;
-    plan_.softening = settings_.softening.value_or(profile_.stated_softening.value_or(fallback));
-    note("softening", fmt::format("{:.4g}", plan_.softening), !settings_.softening,
-         profile_.stated_softening ? "the mean of the bodies' own"
-                                   : "from the number of bodies and their spread");
+    plan_.softening = choose_number("softening", Dimension::Length, settings_.softening,
+                                    default_softening(profile_, plan_));
   }
 
   void choose_step() {
-    plan_.dt = settings_.dt.value_or(profile_.crossing_time / 400);
-    note("dt", fmt::format("{:.4g}", plan_.dt), !settings_.dt, "a 400th of the crossing time");
+    if (plan_.integrator->adapts) {
+      plan_.accuracy =
+          choose_number("accuracy", Dimension::None, settings_.accuracy, default_accuracy(profile_, plan_));
+    }
+    plan_.dt = choose_number("dt", Dimension::Time, settings_.dt, default_step(profile_, plan_));
+    plan_.dt_is_a_limit = settings_.dt || plan_.integrator->name != "radau" ||
+                          is_a_swarm(profile_.count, profile_.massive_count);
   }
 
   void choose_device() {
@@ -67,7 +83,7 @@ class Planner {
                (plan_.solver->on_cpu == nullptr || plan_.solver->on_gpu == nullptr)) {
       plan_.device = parse_device(plan_.solver->on_cpu != nullptr ? "cpu" : "gpu");
       reason = fmt::format("{} runs only there", plan_.solver->name);
-    } else if (profile_.count < kFewestForGpu) {
+    } else if (!fills_a_gpu(profile_, plan_)) {
       reason = "too few bodies to fill a GPU";
     } else if (gpu_survey().gpus.empty()) {
       reason = gpu_survey().why_none;
@@ -79,10 +95,9 @@ class Planner {
 
   void choose_precision() {
     const bool automatic = settings_.precision == "auto";
-    const bool few = profile_.count <= kMostPointMasses;
+    auto [suited, reason] = default_precision(profile_, plan_);
     Precision& precision = plan_.solver_options.precision;
-    precision = (automatic ? few : settings_.precision == "double") ? Precision::Double : Precision::Single;
-    std::string reason = few ? "few bodies" : "its rounding is far below the noise of this many bodies";
+    precision = automatic ? suited : settings_.precision == "double" ? Precision::Double : Precision::Single;
     if (automatic && plan_.solver != nullptr && !plan_.solver->has(precision)) {
       precision = precision == Precision::Single ? Precision::Double : Precision::Single;
       reason = fmt::format("{} has no other", plan_.solver->name);
@@ -94,7 +109,7 @@ class Planner {
     const bool automatic = plan_.solver == nullptr;
     const Precision precision = plan_.solver_options.precision;
     if (automatic) {
-      plan_.solver = &fastest_all_pairs(plan_.device, precision, profile_.count);
+      plan_.solver = &fastest_all_pairs(plan_.device, precision, profile_.massive_count);
     } else if (!plan_.solver->runs_on(plan_.device)) {
       throw UsageError(fmt::format("solver {} does not run on {}", plan_.solver->name, plan_.device.name()));
     } else if (!plan_.solver->has(precision)) {
@@ -102,6 +117,18 @@ class Planner {
           fmt::format("solver {} has no {} precision", plan_.solver->name, precision_name(precision)));
     }
     note("solver", plan_.solver->name, automatic, "the fastest all-pairs kernel for this device and N");
+    if (plan_.integrator->adapts) {
+      plan_.choices.back().reason +=
+          fmt::format("; for diagnostics, since {} sums its own forces", plan_.integrator->name);
+    }
+  }
+
+  void choose_extras() {
+    if (!plan_.fixed.empty()) note("potential", settings_.potential, false, {});
+    if (settings_.merge) {
+      plan_.merge_radius = choose_number("merge_radius", Dimension::Length, settings_.merge_radius,
+                                         default_merge_radius(profile_));
+    }
   }
 
   const Profile& profile_;
@@ -117,7 +144,9 @@ SimulationSettings Plan::pinned_settings() const {
   pinned.threads = 0;
   pinned.integrator = integrator->name;
   pinned.precision = precision_name(solver_options.precision);
-  pinned.dt = dt;
+  if (dt_is_a_limit) pinned.dt = dt;
+  if (integrator->adapts) pinned.accuracy = accuracy;
+  if (settings.merge) pinned.merge_radius = merge_radius;
   pinned.softening = softening;
   return pinned;
 }

@@ -5,7 +5,7 @@
 #include "core/settings.hpp"
 #include "sim/backend.hpp"
 #include "sim/checkpoint.hpp"
-#include "sim/integrators/integrator.hpp"
+#include "sim/naming_failures.hpp"
 
 namespace orrery {
 namespace {
@@ -15,14 +15,14 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, const Snapshot& state, C
   return make(plan, state, clock);
 }
 
-template <class Work>
-auto naming_overflows(const Simulation& simulation, const Work& work) {
-  try {
-    return work();
-  } catch (const Overflow& overflow) {
-    throw Error(fmt::format("the motion of {} overflowed after time {}; the state at that time is kept",
-                            simulation.labels().describe(overflow.body), simulation.time()));
-  }
+// Their pull on each other has no direction and no bound.
+void refuse_coincident_bodies(const Snapshot& labels, const Profile& profile, const Plan& plan, Clock clock) {
+  const std::optional<ClosePair>& pair = profile.closest_pair;
+  if (!pair || pair->separation > 0 || plan.softening > 0 || plan.settings.merge || clock.steps > 0) return;
+  throw Error(fmt::format(
+      "{} and {} are at the same place, where their pull is infinite. Move one, or set a softening",
+      labels.describe(std::min(pair->first, pair->second)),
+      labels.describe(std::max(pair->first, pair->second))));
 }
 
 }  // namespace
@@ -30,8 +30,18 @@ auto naming_overflows(const Simulation& simulation, const Work& work) {
 Simulation::Simulation(Snapshot snapshot, const SimulationSettings& settings) : labels_(std::move(snapshot)) {
   const Clock clock = rewind_to_whole_step(labels_);
   validate(labels_);
-  profile_ = measure_profile(labels_);
-  backend_ = make_backend(choose_plan(profile_, settings), labels_, clock);
+  const bool point_masses = settings.softening == 0 || settings.integrator == "hermite";
+  const std::optional<Profile> stored = stored_profile(labels_);
+  profile_ = stored ? *stored : measure_profile(labels_, point_masses);
+  const Plan plan = choose_plan(profile_, settings);
+  refuse_coincident_bodies(labels_, profile_, plan, clock);
+  ledger_ = Ledger::restore(labels_.restart);
+  backend_ = make_backend(plan, labels_, clock);
+  keep_labels(std::move(labels_));
+}
+
+void Simulation::keep_labels(Snapshot bodies) {
+  labels_ = std::move(bodies);
   labels_.mass = std::vector<double>();
   labels_.position = std::vector<Vec3d>();
   labels_.velocity = std::vector<Vec3d>();
@@ -46,19 +56,40 @@ const Plan& Simulation::plan() const { return backend_->plan(); }
 double Simulation::time() const { return backend_->clock().time; }
 int64_t Simulation::steps() const { return backend_->clock().steps; }
 
+template <class Step>
+void Simulation::between_steps(int64_t max_steps, const Step& step) {
+  naming_failures(*this, [&] {
+    if (law_may_have_changed_) book_change_of_law();
+    if (!plan().settings.merge) return step(max_steps);
+    for (const int64_t first = steps();;) {
+      if (!contacts_are_merged_) merge_contacts();
+      contacts_are_merged_ = true;
+      const int64_t before = steps();
+      if (before - first >= max_steps) return;
+      contacts_are_merged_ = false;
+      step(1);
+      contacts_are_merged_ = steps() == before;
+      if (contacts_are_merged_) return;
+    }
+  });
+}
+
 int64_t Simulation::advance(int64_t max_steps, double until) {
   const int64_t before = steps();
-  naming_overflows(*this, [&] { backend_->advance(max_steps, until); });
+  between_steps(max_steps, [&](int64_t most) { backend_->advance(most, until); });
   return steps() - before;
 }
 
 std::vector<PhaseTime> Simulation::timed_step(double until) {
-  return naming_overflows(*this, [&] { return backend_->timed_step(until); });
+  std::vector<PhaseTime> phases;
+  between_steps(1, [&](int64_t) { phases = backend_->timed_step(until); });
+  return phases;
 }
 
 void Simulation::configure(const SimulationSettings& settings) {
   const Plan next = choose_plan(profile_, settings);
-  const bool changes_energy = next.softening != plan().softening;
+  refuse_coincident_bodies(labels_, profile_, next, backend_->clock());
+  const bool changes_method = next.pinned_settings() != plan().pinned_settings();
   if (next.device == plan().device && next.settings.threads == plan().settings.threads) {
     backend_->replan(next);
   } else {
@@ -68,7 +99,9 @@ void Simulation::configure(const SimulationSettings& settings) {
     backend_ = make_backend(next, state, backend_->clock());
     backend_->set_control(control_);
   }
-  if (changes_energy) baseline_.reset();
+  if (ledger_ && changes_method) ledger_->judge_afresh();
+  law_may_have_changed_ = true;
+  contacts_are_merged_ = false;
 }
 
 void Simulation::set_control(WorkControl* control) {
@@ -83,9 +116,11 @@ Snapshot Simulation::snapshot(Moment moment) {
     backend_->download(snapshot, {});
     store_whole_step(snapshot.restart, snapshot);
   }
-  naming_overflows(*this, [&] { backend_->download(snapshot, moment); });
+  naming_failures(*this, [&] { backend_->download(snapshot, moment); });
   store_clock(snapshot.restart, backend_->clock());
   backend_->save_integrator(snapshot.restart);
+  store_profile(snapshot.restart, profile_);
+  if (ledger_) ledger_->save(snapshot.restart);
 
   SimulationSettings pinned = plan().pinned_settings();
   for (const Parameter& parameter : pinned.parameters()) snapshot.settings.erase(std::string(parameter.name));
@@ -101,20 +136,8 @@ BodyState Simulation::body(size_t index) {
 void Simulation::pack(Frame& frame, Moment moment) {
   frame.length_scale = profile_.half_mass_radius;
   frame.units = labels_.units;
-  naming_overflows(*this, [&] { backend_->pack(labels_, frame, moment); });
+  naming_failures(*this, [&] { backend_->pack(labels_, frame, moment); });
   frame.time = moment.value_or(time());
-}
-
-Diagnostics Simulation::diagnostics(Moment moment) {
-  Diagnostics totals = naming_overflows(*this, [&] { return backend_->diagnostics(moment); });
-  totals.time = moment.value_or(time());
-  return totals;
-}
-
-Health Simulation::health(Moment moment) {
-  const Diagnostics now = diagnostics(moment);
-  if (!baseline_) baseline_ = now;
-  return assess(*baseline_, now);
 }
 
 Forces Simulation::forces() { return backend_->forces(); }

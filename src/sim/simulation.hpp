@@ -6,6 +6,7 @@
 #include "core/work_control.hpp"
 #include "sim/diagnostics.hpp"
 #include "sim/forces/force_error.hpp"
+#include "sim/ledger.hpp"
 #include "sim/plan.hpp"
 
 namespace orrery {
@@ -41,7 +42,7 @@ class Simulation {
   ~Simulation();
 
   // Takes up to `max_steps` whole steps, none of which ends after `until`, and returns how many.
-  // If it throws, the state is that of a whole, good step.
+  // If it throws, the state is that of a whole, good step. With merging on, size() and labels() can change.
   int64_t advance(int64_t max_steps, double until = kNever);
 
   // One step, if it fits, and the time of each of its phases: "integration", "force" and the solver's own.
@@ -73,11 +74,23 @@ class Simulation {
   Forces forces();
   ForceError force_error(size_t samples);
 
+  // For a Simulation made by editing the bodies of `before`: its errors carry on, and the edit is booked.
+  void inherit_health(Simulation& before);
+
  private:
+  void keep_labels(Snapshot bodies);
+  void book_change_of_law();
+  void merge_contacts();
+  // Runs step(most), which takes up to that many steps, with whatever must happen between them.
+  template <class Step>
+  void between_steps(int64_t max_steps, const Step& step);
+
   Snapshot labels_;
   Profile profile_;
   std::unique_ptr<Backend> backend_;
-  std::optional<Diagnostics> baseline_;
+  std::optional<Ledger> ledger_;
+  bool law_may_have_changed_ = true;
+  bool contacts_are_merged_ = false;
   WorkControl* control_ = nullptr;
 };
 

@@ -20,6 +20,12 @@ struct Overflow {
   size_t body;
 };
 
+// Thrown where a pair needs steps so short that the run would never end. Simulation puts names to it.
+struct Stall {
+  size_t body;
+  size_t partner;  // the same, if only a fixed potential pulls on the body
+};
+
 // A constructor does no heavy work, so that a switch of device answers at once.
 template <class Exec>
 class Integrator {
@@ -32,6 +38,9 @@ class Integrator {
 
   // Moves `copy`, a copy of the bodies, on to a time within the next step. The trajectory does not change.
   virtual void advance_copy(Bodies<Exec>& copy, double time) = 0;
+
+  // The length of the next step, where that is not the plan's dt.
+  virtual std::optional<double> adapted_step() { return {}; }
 
   // Whatever, beside the bodies and the clock, decides the next steps. Keys start with the integrator's name.
   virtual void save(RestartState& state) = 0;

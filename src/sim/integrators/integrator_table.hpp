@@ -3,7 +3,9 @@
 #include <array>
 
 #include "core/names.hpp"
+#include "sim/integrators/hermite.hpp"
 #include "sim/integrators/leapfrog.hpp"
+#include "sim/integrators/radau.hpp"
 
 namespace orrery {
 
@@ -20,7 +22,24 @@ std::unique_ptr<Integrator<Exec>> construct(System<Exec> system) {
 template <class Exec>
 auto integrator_rows() {
   return std::to_array<IntegratorRow<Exec>>({
-      {{"leapfrog", "Kick-drift-kick with one fixed step, for galaxies", 2}, construct<Leapfrog, Exec>},
+      {{.name = "leapfrog",
+        .description = "Kick-drift-kick with one fixed step, for galaxies",
+        .order = 2,
+        .tolerance = 1e-3},
+       construct<Leapfrog, Exec>},
+      {{.name = "hermite",
+        .description = "Fourth order with a step for each body, for star clusters",
+        .order = 4,
+        .adapts = true,
+        .tolerance = 1e-4},
+       construct<Hermite, Exec>},
+      {{.name = "radau",
+        .description = "Adaptive 15th-order Gauss-Radau, for planets and few bodies",
+        .order = 15,
+        .adapts = true,
+        .most_masses = 4096,
+        .tolerance = 1e-8},
+       construct<Radau, Exec>},
   });
 }
 

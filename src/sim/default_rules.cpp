@@ -1,0 +1,167 @@
+#include "sim/default_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/pair_time.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr size_t kMostInUnitlessCluster = 4096;
+constexpr size_t kMostInStarCluster = size_t{1} << 17;
+constexpr double kHeaviestMeanStar = 100 * kSolarMass;
+
+bool is_few(const Profile& profile) { return profile.massive_count <= kMostPointMasses; }
+bool uses(const Plan& plan, std::string_view integrator) { return plan.integrator->name == integrator; }
+
+// Whether each body is one star, rather than a sample of very many.
+bool is_star_cluster(const Profile& profile) {
+  if (!profile.units.is_physical()) return profile.massive_count <= kMostInUnitlessCluster;
+  const double mean_mass = profile.total_mass * profile.units.mass_in_kg / profile.massive_count;
+  return mean_mass <= kHeaviestMeanStar && profile.massive_count <= kMostInStarCluster;
+}
+
+// The shortest of the steps offered.
+struct Shortest : Reasoned<double> {
+  void offer(double step, std::string_view why) {
+    if (!(step > 0 && step < value)) return;
+    value = step;
+    reason = why;
+  }
+};
+
+double fastest_pair_time(const Profile& profile, const Plan& plan) {
+  if (!profile.fastest_pair) return 0;
+  const ClosePair& pair = *profile.fastest_pair;
+  return 1 / std::sqrt(pair_rate2(square(pair.separation) + square(plan.softening), square(pair.speed),
+                                  profile.gravitational_constant * pair.mass));
+}
+
+double time_in_fixed_potential(const Profile& profile, const Plan& plan) {
+  return 1 / std::sqrt(plan.fixed.at(profile.inner_position, profile.inner_velocity).rate2);
+}
+
+Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
+  Shortest step{{profile.crossing_time / 100, "a hundredth of the crossing time"}};
+  step.offer(time_in_fixed_potential(profile, plan) / 8, "to follow orbits in the fixed potential");
+  if (is_few(profile) || (profile.has_dominant_masses && plan.softening == 0)) {
+    step.offer(fastest_pair_time(profile, plan) / 100, "a hundredth of the fastest pair's time scale");
+    step.offer(profile.light_body_time / 20, "to follow a typical orbit");
+    return step;
+  }
+  const double length = plan.softening > 0 ? plan.softening : profile.spacing / 10;
+  // A cold system shrinks until it is hot, or until its graininess stops it.
+  const double deepest = std::max(1.0, std::cbrt(profile.effective_count) / 3);
+  const double shrinkage = std::clamp(0.5 / profile.virial_ratio, 1.0, deepest);
+  const std::string_view when = shrinkage > 2 ? ", once this cold system has collapsed" : "";
+  step.offer(0.15 * std::sqrt(length / profile.high_acceleration) / shrinkage,
+             fmt::format("from the softening and the strongest accelerations{}", when));
+  // Badly followed encounters heat a system in proportion to 1 / N.
+  const double leniency = std::max(1.0, std::sqrt(profile.effective_count / 2e4));
+  step.offer(0.6 * leniency * length / (profile.speed * std::sqrt(shrinkage)),
+             fmt::format("to follow bodies that pass each other within the softening{}", when));
+  step.offer(0.3 * length * std::sqrt(length / (profile.gravitational_constant * profile.heaviest_mass)),
+             "to follow orbits round the heaviest body");
+  return step;
+}
+
+Reasoned<double> hermite_step(const Profile& profile, const Plan& plan) {
+  // The crossing time of the whole overstates that of separate clumps.
+  const double count = std::max<double>(profile.massive_count, 64);
+  const double clump_time = 4 * std::sqrt(profile.spacing * std::cbrt(count) / profile.high_acceleration);
+  Shortest step{{0.2 * std::fmin(profile.crossing_time, clump_time) / std::cbrt(count)}};
+  step.offer(time_in_fixed_potential(profile, plan), {});
+  if (profile.has_dominant_masses) step.offer(profile.light_body_time / 4, {});
+  // A power of two, so that whole times fall on whole steps.
+  return {std::ldexp(1.0, std::ilogb(step.value)), "the longest; each body halves it as often as it needs"};
+}
+
+Reasoned<double> radau_step(const Profile& profile, const Plan& plan) {
+  Shortest time{{profile.crossing_time}};
+  if (!is_a_swarm(profile.count, profile.massive_count)) {
+    time.offer(fastest_pair_time(profile, plan), {});
+    time.offer(time_in_fixed_potential(profile, plan), {});
+    return {plan.accuracy * time.value, "at first; it adapts to the fastest pair"};
+  }
+  time.offer(profile.light_body_time, {});
+  time.offer(4 * time_in_fixed_potential(profile, plan), {});
+  time.offer(256 * fastest_pair_time(profile, plan), {});
+  return {1.9 * kTracerStepShare * plan.accuracy * time.value,
+          "the longest; the masses and each tracer divide it as they need"};
+}
+
+}  // namespace
+
+Reasoned<std::string_view> default_integrator(const Profile& profile, const SimulationSettings& settings) {
+  if (is_few(profile)) return {"radau", "a few masses can be followed to rounding error"};
+  const double softening = settings.softening.value_or(profile.stated_softening.value_or(0));
+  if (softening > 0) return {"leapfrog", "one fixed step suits a softened system"};
+  if (settings.solver != "auto" && settings.solver != "direct")
+    return {"leapfrog", "it takes its forces from the solver that was set"};
+  if (profile.has_galaxy_kinds && !settings.softening)
+    return {"leapfrog", "gas, dark matter, discs and bulges are smooth, and one fixed step suits them"};
+  if (profile.has_dominant_masses)
+    return {"hermite", "light bodies round a few heavy ones each need a step of their own"};
+  if (is_star_cluster(profile))
+    return {"hermite", "taken for a star cluster, whose close encounters need short steps of their own"};
+  if (settings.softening && profile.massive_count <= kMostInStarCluster)
+    return {"hermite", "without softening, close encounters need short steps of their own"};
+  return {"leapfrog", "taken for a galaxy, whose bodies each stand for many stars"};
+}
+
+Reasoned<double> default_softening(const Profile& profile, const Plan& plan) {
+  if (profile.stated_softening)
+    return {*profile.stated_softening, "the mass-weighted mean of the bodies' own"};
+  if (is_few(profile)) return {0, "a few bodies are point masses"};
+  if (!uses(plan, "leapfrog"))
+    return {0, fmt::format("{} follows close encounters of point masses", plan.integrator->name)};
+  return {0.4 * profile.spacing, "0.4 of the distance between neighbours in the denser parts"};
+}
+
+Reasoned<double> default_accuracy(const Profile& profile, const Plan& plan) {
+  if (uses(plan, "radau")) return {kRadauAccuracy, "it keeps a step's error below rounding"};
+  if (profile.has_dominant_masses) return {0.025, "errors add up over many like orbits"};
+  return {0.1, "Aarseth's rule with eta = 0.01"};
+}
+
+Reasoned<double> default_step(const Profile& profile, const Plan& plan) {
+  if (uses(plan, "radau")) return radau_step(profile, plan);
+  return uses(plan, "hermite") ? hermite_step(profile, plan) : leapfrog_step(profile, plan);
+}
+
+Reasoned<double> default_merge_radius(const Profile& profile) {
+  if (profile.has_radii) return {0, "the bodies have radii of their own"};
+  return {1e-4 * profile.half_mass_radius, "the bodies have no radii, so 1e-4 of the system's"};
+}
+
+bool fills_a_gpu(const Profile& profile, const Plan& plan) {
+  if (uses(plan, "radau")) return profile.tracer_count() >= 2048;
+  const double pairs = static_cast<double>(profile.count) * static_cast<double>(profile.massive_count + 1);
+  return pairs >= square(uses(plan, "hermite") ? 2048.0 : 512.0);
+}
+
+Reasoned<Precision> default_precision(const Profile& profile, const Plan& plan) {
+  if (is_few(profile)) return {Precision::Double, "few bodies with mass"};
+  if (uses(plan, "radau")) return {Precision::Double, "radau needs it"};
+  if (profile.has_dominant_masses && plan.softening == 0)
+    return {Precision::Double, "the pull of light bodies would be lost beside that of the heavy ones"};
+  // Single precision resolves 6e-8 of an offset from the centre.
+  const auto spoils = [&](double separation, double offset, double tolerance) {
+    return 0x1p-24 * offset > tolerance * std::hypot(separation, plan.softening);
+  };
+  if (spoils(profile.spacing, profile.typical_offset, 1e-4))
+    return {Precision::Double, "single precision cannot tell neighbours apart this far from the centre"};
+  if (const auto& pair = profile.closest_pair; pair && spoils(pair->separation, pair->offset, 3e-3)) {
+    return {
+        Precision::Double,
+        fmt::format("single precision would spoil bodies {} and {}, which are {} apart", pair->first + 1,
+                    pair->second + 1, format_quantity(pair->separation, Dimension::Length, profile.units))};
+  }
+  if (uses(plan, "hermite") && !plan.device.gpu)
+    return {Precision::Double, "hermite always works in it on the CPU"};
+  return {Precision::Single, "its rounding is far below the graininess of this many bodies"};
+}
+
+}  // namespace orrery

@@ -1,0 +1,81 @@
+#include "sim/verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/default_rules.hpp"
+#include "sim/pair_time.hpp"
+
+namespace orrery {
+namespace {
+
+struct Finding {
+  std::string verdict;
+  SettingsText cure;
+};
+
+// Short enough for a method of this order to come well within its tolerance.
+std::string shortened(double step, const Plan& plan, double error, double least = 0) {
+  const double factor = std::pow(plan.integrator->tolerance / error / 4, 1.0 / plan.integrator->order);
+  return fmt::format("{:.2g}", std::max(step * (factor > 0.125 ? std::min(factor, 0.5) : 0.125), least));
+}
+
+Finding blame_fixed_step(const Profile& profile, const Plan& plan, double error) {
+  const SettingsText shorter{{"dt", shortened(plan.dt, plan, error)}};
+  if (profile.massive_count > kMostPointMasses && plan.softening > 0)
+    return {"the step is too long for the densest part", shorter};
+  const std::string verdict = profile.massive_count > 1 ? "the step is too long for the closest pair"
+                                                        : "the step is too long for the fastest orbit";
+  const SimulationSettings unsoftened{.softening = 0};
+  const std::string_view suited = default_integrator(profile, unsoftened).value;
+  if (suited == plan.integrator->name) return {verdict, {{"softening", "auto"}, {"dt", "auto"}}};
+  return {verdict, {{"integrator", std::string(suited)}, {"dt", "auto"}}};
+}
+
+Finding blame_adaptive_step(const Profile& profile, const Plan& plan, double error) {
+  const bool is_exact = plan.integrator->name == "radau";
+  if (is_exact && plan.accuracy <= kRadauAccuracy)
+    return {"a pair passed so close that rounding spoiled its energy", {{"merge", "true"}}};
+  if (is_exact) return {"the steps are too long for the closest pair", {{"accuracy", "auto"}}};
+  Finding finding{"the steps are too long for the closest pairs",
+                  {{"accuracy", shortened(plan.accuracy, plan, error, 1e-3)}}};
+  if (profile.massive_count <= kMostPointMasses)
+    finding.cure = {{"integrator", "radau"}, {"dt", "auto"}, {"accuracy", "auto"}};
+  return finding;
+}
+
+// A binary at the start that alone needs thousands of block steps in each whole step.
+std::optional<Finding> find_hard_binary(const Profile& profile, const Plan& plan) {
+  if (plan.integrator->name != "hermite" || plan.settings.merge || !profile.fastest_pair) return {};
+  const ClosePair& pair = *profile.fastest_pair;
+  const double strength = profile.gravitational_constant * pair.mass;
+  const double distance = std::hypot(pair.separation, plan.softening);
+  const double steps = plan.dt * std::sqrt(pair_rate2(square(distance), 0, strength)) / plan.accuracy;
+  if (square(pair.speed) * distance >= 2 * strength || steps < 0x1p14) return {};
+  return Finding{fmt::format("accurate, but held up by the binary of bodies {} and {}, which are {} apart",
+                             pair.first + 1, pair.second + 1,
+                             format_quantity(pair.separation, Dimension::Length, profile.units)),
+                 {{"merge", "true"}}};
+}
+
+}  // namespace
+
+void judge(const Profile& profile, const Plan& plan, double recent_error, Health& health) {
+  const double tolerance = plan.integrator->tolerance;
+  health.accurate = recent_error <= tolerance;
+  Finding finding{health.energy_error <= tolerance ? "accurate" : "accurate since the settings last changed"};
+  if (!health.accurate) {
+    finding = plan.integrator->adapts ? blame_adaptive_step(profile, plan, recent_error)
+                                      : blame_fixed_step(profile, plan, recent_error);
+    if (plan.solver_options.precision == Precision::Single &&
+        default_precision(profile, plan).value == Precision::Double && plan.settings.precision == "single")
+      finding.cure["precision"] = "double";
+  } else if (std::optional<Finding> binary = find_hard_binary(profile, plan)) {
+    finding = *binary;
+  }
+  health.verdict = finding.verdict;
+  health.cure = finding.cure;
+}
+
+}  // namespace orrery
