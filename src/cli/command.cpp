@@ -1,5 +1,7 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
+
 #include "core/parameter.hpp"
 
 namespace orrery::cli {
@@ -20,6 +22,12 @@ std::optional<T> read(const Invocation& invocation, std::string_view option, Par
 }
 
 }  // namespace
+
+std::string option_of(std::string_view key) {
+  std::string option = "--" + std::string(key);
+  std::ranges::replace(option, '_', '-');
+  return option;
+}
 
 std::optional<std::string> Invocation::text(std::string_view option) const {
   const auto given = options.find(option);

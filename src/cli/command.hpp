@@ -52,4 +52,7 @@ struct Command {
 
 std::span<const Command> command_table();
 
+// "--block-size" for the setting block_size.
+std::string option_of(std::string_view key);
+
 }  // namespace orrery::cli

@@ -17,12 +17,6 @@ constexpr std::string_view kDefaultCommand = "view";
 constexpr std::string_view kAboutSources =
     "SOURCE is a scene's name (see `orrery list`), a scene file (.toml) or a particle file.";
 
-std::string with_replaced(std::string_view text, char from, char to) {
-  std::string replaced(text);
-  std::ranges::replace(replaced, from, to);
-  return replaced;
-}
-
 bool is_option(std::string_view word) { return word.size() > 1 && word.starts_with('-'); }
 
 bool is_command(std::string_view word) {
@@ -126,7 +120,7 @@ class Parser {
                     const std::string& heading) {
     for (const Parameter& parameter : parameters) {
       const std::string key(parameter.name);
-      const std::string flag = "--" + with_replaced(key, '_', '-');
+      const std::string flag = option_of(key);
       if (app_.get_option_no_throw(flag) != nullptr) continue;
       const std::string standard = parameter.text();
       const std::string help = standard.empty() || standard == "auto"
@@ -147,7 +141,8 @@ class Parser {
   void set(const std::string& pair) {
     const size_t equals = pair.find('=');
     if (equals == std::string::npos) throw UsageError(fmt::format("--set needs KEY=VALUE, not '{}'", pair));
-    const std::string key = with_replaced(CLI::detail::trim_copy(pair.substr(0, equals)), '-', '_');
+    std::string key = CLI::detail::trim_copy(pair.substr(0, equals));
+ std::ranges::replace(key, '-', '_');
     Settings defaults;
     find_by_name(defaults.parameters(), key, "setting");
     invocation_.overrides[key] = CLI::detail::trim_copy(pair.substr(equals + 1));

@@ -15,13 +15,45 @@ std::span<const Command> command_table() {
                    "  orrery view snapshot_020.hdf5",
        .run = view_command},
 
-      // run
+      {.name = "run",
+       .summary = "Simulate, with no display",
+       .arguments = "SOURCE...",
+       .fewest_arguments = 1,
+       .settings = SettingsShown::Simulation,
+       .options = {{"until", "T", "End exactly at this absolute time, which may have a unit, as in 2Gyr"},
+                   {"steps", "K", "End after this many steps"},
+                   {"out", "FILE", "Write the last state, in the format of the extension"},
+                   {"every", "DT", "Also write numbered snapshots this far apart, and a log of the diagnostics"},
+                   {"resume", "", "Go on from the newest whole checkpoint of this same command, if there is one"}},
+       .examples = "  orrery run figure-eight --until 10 --out eight.csv\n"
+                   "  orrery run collision --until 2Gyr --every 50Myr --out night.hdf5 --resume",
+       .run = run_command},
 
-      // forces
+      {.name = "forces",
+       .summary = "Write each body's acceleration and potential",
+       .arguments = "SOURCE...",
+       .fewest_arguments = 1,
+       .settings = SettingsShown::Simulation,
+       .options = {{"out", "F.csv", "Columns ax,ay,az,potential, in the source's order and units", true}},
+       .examples = "  orrery forces plummer --softening 0 --precision double --out forces.csv",
+       .run = forces_command},
 
-      // info
+      {.name = "info",
+       .summary = "Describe a scene or a file",
+       .arguments = "SOURCE...",
+       .fewest_arguments = 1,
+       .settings = SettingsShown::Source,
+       .examples = "  orrery info snapshot_020.hdf5 --json",
+       .run = info_command},
 
-      // convert
+      {.name = "convert",
+       .summary = "Write a scene or a file in the format of OUT's extension",
+       .arguments = "SOURCE... OUT",
+       .fewest_arguments = 2,
+       .settings = SettingsShown::Simulation,
+       .examples = "  orrery convert plummer sphere.csv --n 1000\n"
+                   "  orrery convert sun.txt earth.txt moon.txt system.hdf5",
+       .run = convert_command},
 
       {.name = "render",
        .summary = "Make a picture or a video, with no display",
@@ -39,7 +71,7 @@ std::span<const Command> command_table() {
 
       {.name = "devices", .summary = "Describe the CPU and every GPU", .run = devices_command},
 
-      // list
+      {.name = "list", .summary = "List the solvers, integrators, scenes and formats", .run = list_command},
   };
   return kTable;
 }

@@ -12,6 +12,10 @@ Source load_and_tell(std::span<const std::string> names, const SettingsText& ove
   return source;
 }
 
+void warn_of_obstacle(const Source& source) {
+  if (!source.obstacle.empty()) say("Warning: " + source.obstacle);
+}
+
 void tell_plan(const Plan& plan) {
   size_t width = 0;
   for (const Choice& choice : plan.choices) width = std::max(width, choice.value.size());

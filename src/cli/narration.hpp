@@ -11,6 +11,9 @@ namespace orrery::cli {
 // Loads the sources and says their notes.
 Source load_and_tell(std::span<const std::string> names, const SettingsText& overrides);
 
+// For commands that work on bodies which `run` would refuse.
+void warn_of_obstacle(const Source& source);
+
 // Says each choice with its reason.
 void tell_plan(const Plan& plan);
 

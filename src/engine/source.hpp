@@ -13,6 +13,7 @@ struct Source {
   Snapshot snapshot;
   Settings settings;               // the defaults, then the snapshot's own, then the overrides
   std::vector<std::string> notes;  // for the user to read
+  std::string obstacle;            // why the bodies can be described but not set in motion; empty if they can
 };
 
 // Loads a scene's name, a scene file or a particle file. Quantities in `overrides` may carry a unit.
@@ -21,8 +22,7 @@ Source load_source(const std::string& name, const SettingsText& overrides = {});
 // The same, or several Horizons tables as one system.
 Source load_sources(std::span<const std::string> names, const SettingsText& overrides = {});
 
-// Throws an Error if the source can be described but must not be set in motion as it is: where its units are
-// a guess that is physically absurd, the message asks for them.
+// Throws the obstacle, if there is one. For a guess at the units that is physically absurd, it asks for them.
 void require_runnable(const Source& source);
 
 }  // namespace orrery

@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/narration.hpp"
+#include "cli/report.hpp"
+#include "io/atomic_file.hpp"
+#include "io/formats.hpp"
+
+namespace orrery::cli {
+namespace {
+
+// Settings that were given go into the file, where its format has a place for them. Where to run stays free.
+void record_overrides(Source& source, const SettingsText& overrides) {
+  for (const auto& group : {source.settings.simulation.parameters(), source.settings.view.parameters()}) {
+    for (const Parameter& parameter : group) {
+      if (!overrides.contains(parameter.name) || parameter.name == "device" || parameter.name == "threads") continue;
+      source.snapshot.settings[std::string(parameter.name)] = parameter.text();
+    }
+  }
+}
+
+}  // namespace
+
+void convert_command(const Invocation& invocation) {
+  const std::span arguments(invocation.arguments);
+  const std::filesystem::path out = arguments.back();
+  const Format& format = output_format(out);
+  require_writable(out, invocation.force);
+
+  Source source = load_and_tell(arguments.first(arguments.size() - 1), invocation.overrides);
+  warn_of_obstacle(source);
+  record_overrides(source, invocation.overrides);
+  for (const std::string& note : write_snapshot(out, source.snapshot, invocation.force)) say(note);
+  say(fmt::format("Wrote {}.", out.string()));
+  if (invocation.json) print_json({{"bodies", source.snapshot.size()}, {"format", format.name}, {"out", out.string()}});
+}
+
+}  // namespace orrery::cli

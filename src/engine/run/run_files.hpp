@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+namespace orrery {
+
+// The names of a run's files, which all follow from its output's. The examples are for `night.csv`.
+class RunFiles {
+ public:
+  explicit RunFiles(std::filesystem::path out) : out_(std::move(out)) {}
+
+  const std::filesystem::path& out() const { return out_; }
+  // Whether the output's format holds a restart state.
+  bool out_is_checkpoint() const;
+
+  std::filesystem::path numbered(int64_t number) const;  // night_0003.csv
+  std::filesystem::path log() const;                     // night.diagnostics.csv
+  // night.checkpoint.hdf5, or night.checkpoint-2.hdf5 and so on if that is taken.
+  std::filesystem::path new_checkpoint() const;
+
+  std::map<int64_t, std::filesystem::path> existing_numbered() const;
+  std::vector<std::filesystem::path> existing_checkpoints() const;
+
+ private:
+  std::string stem() const;
+  std::filesystem::path beside(const std::string& suffix) const;
+  std::vector<std::string> existing_suffixes() const;
+
+  std::filesystem::path out_;
+};
+
+}  // namespace orrery

@@ -1,0 +1,132 @@
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "cli/program.hpp"
+#include "io/formats.hpp"
+#include "scenes/scene_table.hpp"
+#include "sim/plan.hpp"
+
+namespace orrery::test {
+namespace {
+
+using Catch::Approx;
+
+constexpr std::string_view kSunAndEarth =
+    "name,mass,x,y,z,vx,vy,vz\nSun,1.98841e30,0,0,0,0,0,0\nEarth,5.97e24,1,0,0,0,0.0172021,0\n";
+
+TEST_CASE("info sums a file in its own units") {
+  const Workplace here;
+  here.write("pair.csv", "mass,x,y,z,vx,vy,vz\n1,0,4,0,2,0,0\n3,4,0,8,0,1,0\n");
+  const auto info = here.json("info pair.csv --units galactic");
+  CHECK(info["bodies"] == 2);
+  CHECK(info["total_mass"] == 4);
+  CHECK(info["center_of_mass"].get<std::vector<double>>() == std::vector<double>{3, 1, 6});
+  CHECK(info["kinetic_energy"] == 3.5);
+  CHECK(info["format"] == "csv");
+  CHECK(info["units"] == "galactic");
+  CHECK(here.run("info pair.csv").out.find("3.5") != std::string::npos);
+}
+
+TEST_CASE("forces keeps the order and the units of its input", "[gpu]") {
+  const std::string options = " --softening 0 --precision double --device " + each_device();
+  const Workplace here;
+  here.write("pair.csv", "mass,x,y,z,vx,vy,vz\n0.001,1,0,0,0,0,0\n1,0,0,0,0,0,0\n");
+  here.run("forces pair.csv --out f.csv" + options);
+  CHECK(here.text("f.csv").starts_with("ax,ay,az,potential\n"));
+  const auto rows = here.table("f.csv");
+  REQUIRE(rows.size() == 2);
+  CHECK(rows[0][0] == Approx(-1).epsilon(1e-13));
+  CHECK(rows[0][3] == Approx(-1).epsilon(1e-13));
+  CHECK(rows[1][0] == Approx(0.001).epsilon(1e-13));
+
+  here.run("forces pair.csv --out f.csv --force --units si" + options);
+  CHECK(here.table("f.csv")[0][0] == Approx(-6.6743e-11).epsilon(1e-13));
+}
+
+TEST_CASE("forces of a checkpoint between two steps are those of its bodies") {
+  const Workplace here;
+  here.run("run plummer --n 200 --dt 0.3 --until 1 --out a.hdf5");
+  here.run("convert a.hdf5 a.csv");
+  here.run("forces a.hdf5 --out of_checkpoint.csv --softening 0.1");
+  here.run("forces a.csv --out of_bodies.csv --softening 0.1");
+  CHECK(here.text("of_checkpoint.csv") == here.text("of_bodies.csv"));
+}
+
+TEST_CASE("convert keeps the bits, and the settings that it is given") {
+  const Workplace here;
+  here.run("convert plummer a.csv --n 300 --seed 7 --softening 0.25 --dt 0.125");
+  here.run("convert a.csv b.hdf5");
+  CHECK(same_bits(here.read("b.hdf5"), make_scene("plummer", {.n = 300, .seed = 7})));
+  const auto result = here.json("run b.hdf5 --steps 2");
+  CHECK(result["softening"] == 0.25);
+  CHECK(result["time"] == 0.25);
+}
+
+TEST_CASE("list and devices give the tables") {
+  const Workplace here;
+  const auto list = here.json("list");
+  CHECK(list["solvers"].size() == solver_table().size());
+  CHECK(list["integrators"].size() == integrator_table().size());
+  CHECK(list["scenes"].size() == scene_table().size());
+  CHECK(list["formats"].size() == format_table().size());
+  CHECK(here.run("list").out.find("figure-eight") != std::string::npos);
+  CHECK(here.json("devices").size() == available_devices().size());
+  CHECK(here.run("devices").out.starts_with("cpu: "));
+}
+
+TEST_CASE("run ends exactly at its time, and gives its plan and its verdict") {
+  const Workplace here;
+  here.write("orbit.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n0,1,0,0,0,1,0\n");
+  const Outcome outcome = here.run("run orbit.csv --until 1 --integrator leapfrog --dt 0.0003 --out end.csv --json");
+  const auto result = nlohmann::json::parse(outcome.out);
+  CHECK(result["time"] == 1);
+  CHECK(result["steps"] == 3333);
+  CHECK(result["energy_error"] < 1e-6);
+  CHECK(outcome.says("softening"));
+  CHECK(outcome.says("Verdict: accurate"));
+  CHECK(norm(here.read("end.csv").position[1] - Vec3d{std::cos(1.0), std::sin(1.0), 0}) < 1e-7);
+}
+
+TEST_CASE("a step that is too long is called so") {
+  const auto result = Workplace().json("run figure-eight --until 10 --integrator leapfrog --dt 0.5");
+  CHECK(result["energy_error"] > 1e-3);
+  CHECK_FALSE(result["verdict"].get<std::string>().starts_with("accurate"));
+}
+
+TEST_CASE("absurd units stop a run and ask, while info works") {
+  const Workplace here;
+  here.write("planets.csv", kSunAndEarth);
+  const Outcome asked = here.attempt("run planets.csv --steps 1");
+  CHECK(asked.exit_code == 1);
+  CHECK(asked.says("--units au,kg,au/day"));
+  CHECK(here.json("info planets.csv")["bodies"] == 2);
+
+  here.run("run planets.csv --units au,kg,au/day --until 0.5yr --out half.csv");
+  CHECK(here.read("half.csv").time == Approx(365.25 / 2));
+  CHECK(here.read("half.csv").position[1].x == Approx(-1).margin(1e-3));
+  here.run("run half.csv --until 1yr --out whole.csv");
+  CHECK(here.read("whole.csv").position[1].x == Approx(1).margin(1e-3));
+}
+
+TEST_CASE("converting a file does not settle units that were only guessed") {
+  const std::string copy = GENERATE("copy.csv", "copy.hdf5");
+  const Workplace here;
+  here.write("planets.csv", kSunAndEarth);
+  here.run("convert planets.csv " + copy);
+  const Outcome asked = here.attempt("run " + copy + " --steps 1");
+  CHECK(asked.exit_code == 1);
+  CHECK(asked.says("--units"));
+}
+
+TEST_CASE("the samples without units ask for them") {
+  const auto [file, units] = GENERATE(table<std::string, std::string>(
+      {{"samples/solar_system.csv", "au,kg,au/day"}, {"samples/N1kb.dat.10", "cluster"}}));
+  const Workplace here;
+  std::filesystem::copy_file(outside_file(file), here / "sample");
+  CHECK(here.attempt("run sample --steps 1").says("--units " + units));
+  here.run("run sample --steps 1 --units " + units);
+}
+
+}  // namespace
+}  // namespace orrery::test

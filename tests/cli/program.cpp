@@ -1,0 +1,103 @@
+#include "cli/program.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <csignal>
+#include <sstream>
+#include <thread>
+
+#include "io/formats.hpp"
+
+namespace orrery::test {
+
+Program::Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file) {
+  std::vector<std::string> words{ORRERY_PROGRAM};
+  std::istringstream split(line);
+  for (std::string word; split >> word;) words.push_back(word);
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  const std::filesystem::path out = streams_ / "out", err = streams_ / "err";
+
+  process_ = fork();
+  if (process_ == 0) {
+    dup2(creat(out.c_str(), 0600), STDOUT_FILENO);
+    dup2(creat(err.c_str(), 0600), STDERR_FILENO);
+    const rlimit limit{largest_file.value_or(0), largest_file.value_or(0)};
+    if (largest_file) setrlimit(RLIMIT_FSIZE, &limit);
+    if (chdir(folder.path().c_str()) == 0) execv(argv[0], argv.data());
+    _exit(127);
+  }
+  REQUIRE(process_ > 0);
+}
+
+Program::~Program() {
+  if (status_) return;
+  send(SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+void Program::send(int signal) const {
+  if (!status_) kill(process_, signal);
+}
+
+bool Program::has_ended() {
+  int status = 0;
+  if (!status_ && waitpid(process_, &status, WNOHANG) == process_) status_ = status;
+  return status_.has_value();
+}
+
+void Program::wait_until_it_says(std::string_view text) {
+  while (!has_ended() && read_text(streams_ / "err").find(text) == std::string::npos) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+Outcome Program::wait() {
+  int status = status_.value_or(0);
+  if (!status_) waitpid(process_, &status, 0);
+  status_ = status;
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(streams_ / "out"),
+          read_text(streams_ / "err")};
+}
+
+Outcome Workplace::run(const std::string& line) const {
+  Outcome outcome = attempt(line);
+  INFO("orrery " << line << "\n" << outcome.err);
+  REQUIRE(outcome.exit_code == 0);
+  return outcome;
+}
+
+nlohmann::json Workplace::json(const std::string& line) const {
+  return nlohmann::json::parse(run(line + " --json").out);
+}
+
+Snapshot Workplace::read(const std::string& name) const { return read_snapshot(*this / name).snapshot; }
+
+std::vector<std::vector<double>> Workplace::table(const std::string& name) const {
+  std::istringstream lines(text(name));
+  std::vector<std::vector<double>> rows;
+  std::string line;
+  for (std::getline(lines, line); std::getline(lines, line);) {
+    std::istringstream cells(line);
+    rows.emplace_back();
+    for (std::string cell; std::getline(cells, cell, ',');) rows.back().push_back(std::stod(cell));
+  }
+  return rows;
+}
+
+std::vector<std::string> Workplace::files() const {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(path())) names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+bool same_bits(const Snapshot& a, const Snapshot& b) {
+  return a.time == b.time && a.mass == b.mass && a.position == b.position && a.velocity == b.velocity && a.id == b.id;
+}
+
+}  // namespace orrery::test

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "core/snapshot.hpp"
+#include "support/environment.hpp"
+
+namespace orrery::test {
+
+struct Outcome {
+  int exit_code = 0;  // minus the signal, if one ended it
+  std::string out;
+  std::string err;
+
+  bool says(std::string_view text) const { return err.find(text) != std::string::npos; }
+};
+
+// The real orrery, started in a folder. The command line is split at spaces.
+class Program {
+ public:
+  Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file = {});
+  Program(const Program&) = delete;
+  ~Program();
+
+  void send(int signal) const;
+  // Returns once it has said `text`, or ended.
+  void wait_until_it_says(std::string_view text);
+  bool has_ended();
+  Outcome wait();
+
+ private:
+  ScratchFolder streams_;
+  int process_ = 0;
+  std::optional<int> status_;
+};
+
+// A folder to run orrery in.
+class Workplace : public ScratchFolder {
+ public:
+  Outcome attempt(const std::string& line) const { return Program(*this, line).wait(); }
+  // Fails the test unless the command succeeds.
+  Outcome run(const std::string& line) const;
+  nlohmann::json json(const std::string& line) const;
+
+  Snapshot read(const std::string& name) const;
+  std::string text(const std::string& name) const { return read_text(*this / name); }
+  // The numbers of a CSV file, without its header.
+  std::vector<std::vector<double>> table(const std::string& name) const;
+  std::vector<std::string> files() const;
+  bool has(const std::string& name) const { return std::filesystem::exists(*this / name); }
+};
+
+bool same_bits(const Snapshot& a, const Snapshot& b);
+
+}  // namespace orrery::test

@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+
+#include "cli/program.hpp"
+#include "engine/run/provenance.hpp"
+#include "engine/run/schedule.hpp"
+#include "io/formats.hpp"
+
+namespace orrery::test {
+namespace {
+
+constexpr std::string_view kSphere = "run plummer --n 150 --integrator leapfrog --device cpu";
+
+std::string sphere(std::string_view options) { return fmt::format("{} {}", kSphere, options); }
+
+void check_restart(const std::string& options, const std::string& device) {
+  CAPTURE(options, device);
+  const Workplace here;
+  const std::string start = fmt::format("run plummer --n 150 {} --device {}", options, device);
+  const double end = here.json(start + " --steps 20 --out whole.hdf5")["time"];
+  here.run(fmt::format("{} --until {} --out between.hdf5", start, 0.37 * end));
+  here.run(fmt::format("run between.hdf5 --until {} --out rest.hdf5 --device {}", end, device));
+  CHECK(same_bits(here.read("rest.hdf5"), here.read("whole.hdf5")));
+}
+
+TEST_CASE("every solver and integrator restarts with the same bits") {
+  for (const SolverInfo& solver : solver_table()) {
+    if (solver.runs_on({}))
+      check_restart(fmt::format("--integrator leapfrog --solver {}", solver.name), "cpu");
+  }
+  for (const IntegratorInfo& integrator : integrator_table()) {
+    check_restart(fmt::format("--integrator {}", integrator.name), "cpu");
+  }
+}
+
+TEST_CASE("every solver and integrator restarts with the same bits on a GPU", "[gpu]") {
+  require_gpu();
+  for (const SolverInfo& solver : solver_table()) {
+    if (solver.runs_on({0}))
+      check_restart(fmt::format("--integrator leapfrog --solver {}", solver.name), "gpu");
+  }
+  for (const IntegratorInfo& integrator : integrator_table()) {
+    check_restart(fmt::format("--integrator {}", integrator.name), "gpu");
+  }
+}
+
+TEST_CASE("steps count from a checkpoint, which needs no options") {
+  const std::string scene =
+      GENERATE("plummer --n 150 --dt 0.01 --damping 0.1", "collision --n 400", "figure-eight");
+  const Workplace here;
+  const auto whole = here.json("run " + scene + " --steps 20 --out whole.hdf5");
+  here.run("run " + scene + " --steps 10 --out half.hdf5");
+  const auto rest = here.json("run half.hdf5 --steps 10 --out rest.hdf5");
+  CHECK(same_bits(here.read("rest.hdf5"), here.read("whole.hdf5")));
+  CHECK(rest["steps"] == 10);
+  CHECK(rest["total_steps"] == 20);
+  CHECK(rest["energy_error"] == whole["energy_error"]);
+  CHECK(here.attempt("run whole.hdf5 --until 0").says("already past"));
+}
+
+TEST_CASE("a run on another device says that the bits may differ") {
+  const Workplace here;
+  here.run(sphere("--steps 2 --out a.hdf5"));
+  CHECK_FALSE(here.run("run a.hdf5 --steps 1 --device cpu").says("may differ"));
+  Snapshot checkpoint = here.read("a.hdf5");
+  Provenance provenance = Provenance::of(checkpoint);
+  provenance.device = "an abacus";
+  provenance.store(checkpoint.restart);
+  write_snapshot(here / "a.hdf5", checkpoint, true);
+  const Outcome outcome = here.run("run a.hdf5 --steps 1 --device cpu");
+  CHECK(outcome.says("an abacus"));
+  CHECK(outcome.says("may differ"));
+}
+
+TEST_CASE("snapshots fall exactly on their times and leave the trajectory alone") {
+  const Workplace here;
+  here.run(sphere("--dt 0.3 --until 17 --every 5 --out a.hdf5"));
+  CHECK(here.files() == std::vector<std::string>{"a.diagnostics.csv", "a.hdf5", "a_0000.hdf5", "a_0001.hdf5",
+                                                 "a_0002.hdf5", "a_0003.hdf5"});
+  const auto log = here.table("a.diagnostics.csv");
+  REQUIRE(log.size() == 5);
+  for (int k = 0; k < 4; ++k) {
+    CHECK(here.read(fmt::format("a_{:04}.hdf5", k)).time == 5 * k);
+    CHECK(log[k][0] == 5 * k);
+  }
+  CHECK(log[4][0] == 17);
+  here.run(sphere("--dt 0.3 --until 17 --out plain.hdf5"));
+  CHECK(same_bits(here.read("a.hdf5"), here.read("plain.hdf5")));
+}
+
+TEST_CASE("the last snapshot is not lost to rounding") {
+  const std::string end = GENERATE("--until 0.3", "--steps 6");
+  const Workplace here;
+  here.run(sphere("--dt 0.05 --every 0.1 --out a.csv " + end));
+  CHECK(here.read("a_0003.csv").time == 0.3);
+  CHECK_FALSE(here.has("a_0004.csv"));
+  CHECK(here.table("a.diagnostics.csv").size() == 4);
+}
+
+TEST_CASE("a schedule starts with the bodies and goes on at multiples") {
+  const Schedule late(0.278, 0.1);
+  CHECK(late.time_of(0) == 0.278);
+  CHECK(late.time_of(1) == 0.3);
+  CHECK(late.first_at_or_after(0.31) == 2);
+  CHECK(Schedule(0.3, 0.1).time_of(1) == 0.4);
+  CHECK(Schedule(-1, 0.75).time_of(2) == 0);
+  CHECK(Schedule(0, 1.0 / 3).time_of(3) == 1);
+}
+
+TEST_CASE("resuming lengthens a run, and repeating it changes nothing") {
+  const std::string out = GENERATE("a.hdf5", "a.csv");
+  const auto [first, second] = GENERATE(
+      table<std::string, std::string>({{"--until 0.45", "--until 1"}, {"--steps 13", "--steps 30"}}));
+  const std::string options = "--dt 0.03 --every 0.2 --resume --out " + out + " ";
+  const Workplace unbroken, here;
+  const auto whole = unbroken.json(sphere(options + second));
+  here.run(sphere(options + first));
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const auto resumed = here.json(sphere(options + second));
+    CHECK(resumed["steps"] == whole["steps"]);
+    CHECK(resumed["snapshots"] < whole["snapshots"]);
+    CHECK(same_bits(here.read(out), unbroken.read(out)));
+    CHECK(here.files() == unbroken.files());
+    CHECK(here.text("a.diagnostics.csv") == unbroken.text("a.diagnostics.csv"));
+  }
+}
+
+TEST_CASE("resuming passes over a damaged snapshot") {
+  const Workplace here;
+  const std::string line = sphere("--dt 0.03 --until 1 --every 0.2 --out a.hdf5");
+  here.run(line);
+  const Snapshot whole = here.read("a.hdf5");
+  std::filesystem::remove(here / "a.hdf5");
+  std::filesystem::resize_file(here / "a_0005.hdf5", 3000);
+  CHECK(here.run(line + " --resume").says("Resuming from a_0004.hdf5"));
+  CHECK(same_bits(here.read("a.hdf5"), whole));
+  CHECK(same_bits(here.read("a_0005.hdf5"), whole));
+}
+
+TEST_CASE("the files of another run are neither resumed nor replaced") {
+  const Workplace here;
+  here.run(sphere("--dt 0.03 --until 0.4 --every 0.2 --out a.hdf5"));
+  std::filesystem::remove(here / "a.hdf5");
+  const std::string last = here.text("a_0002.hdf5");
+  for (const auto& [options, cause] :
+       std::map<std::string, std::string>{{"--every 0.2 --resume --seed 2", "other bodies"},
+                                          {"--every 0.2 --resume --dt 0.01", "dt is 0.03"},
+                                          {"--every 0.1 --resume", "--every was 0.2"},
+                                          {"--every 0.2", "--force"}}) {
+    const Outcome outcome = here.attempt(sphere("--until 1 --out a.hdf5 " + options));
+    CAPTURE(options, outcome.err);
+    CHECK(outcome.exit_code == 1);
+    CHECK(outcome.says(cause));
+  }
+  CHECK(here.text("a_0002.hdf5") == last);
+}
+
+TEST_CASE("resuming a forced run ignores what is left of the run before") {
+  const Workplace here;
+  here.run(sphere("--dt 0.01 --softening 0.5 --until 0.8 --every 0.2 --out a.hdf5"));
+  here.run(sphere("--dt 0.01 --until 0.3 --every 0.2 --out a.hdf5 --force"));
+  here.run(sphere("--dt 0.01 --until 1 --every 0.2 --out a.hdf5 --resume"));
+  here.run(sphere("--dt 0.01 --until 1 --out plain.hdf5"));
+  CHECK(same_bits(here.read("a.hdf5"), here.read("plain.hdf5")));
+}
+
+}  // namespace
+}  // namespace orrery::test
