@@ -26,6 +26,7 @@ Snapshot read_particle_file(const Section& section, const std::filesystem::path&
   if (!read_file) section.fail("path", "particle files cannot be read here");
   SourceSettings settings;
   settings.units = text_of(section, "units", settings.units);
+  settings.columns = text_of(section, "columns", settings.columns);
   return section.at("path", [&] { return read_file(folder / path, settings); });
 }
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <fstream>
 
 #include "core/embedded_file.hpp"
 #include "core/memory.hpp"
 #include "core/names.hpp"
+#include "core/text.hpp"
 #include "scenes/scene_builder.hpp"
 
 namespace orrery {
@@ -29,11 +29,7 @@ constexpr auto kSceneNames = std::to_array<std::string_view>({
     "solar-system", "planets", "figure-eight", "pythagorean", "kozai-lidov",
 });
 
-bool is_scene_file(std::string_view source) {
-  return source.size() >= kExtension.size() &&
-         std::ranges::equal(source.substr(source.size() - kExtension.size()), kExtension, {},
-                            [](unsigned char letter) { return std::tolower(letter); });
-}
+bool is_scene_file(std::string_view source) { return lower_case(source).ends_with(kExtension); }
 
 SceneText read_scene_file(const std::filesystem::path& path) {
   std::error_code error;

@@ -119,6 +119,7 @@ toml::table scene_of_file(std::string_view source, const SourceSettings& setting
                           const std::filesystem::path& folder) {
   toml::table component{{"model", "file"}, {"path", path_from(folder, source)}};
   if (settings.units != SourceSettings().units) component.insert("units", settings.units);
+  if (settings.columns != SourceSettings().columns) component.insert("columns", settings.columns);
   toml::table scene;
   scene.insert("component", toml::array{component});
   return scene;

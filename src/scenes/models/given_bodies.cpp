@@ -36,6 +36,7 @@ class File : public Model {
     return {
         {.name = "path", .field = &path_},
         {.name = "units", .field = &units_},
+        {.name = "columns", .field = &columns_},
         {.name = "mass", .field = &mass_, .dimension = Dimension::Mass, .min = kAboveZero},
         {.name = "scale", .field = &scale_, .dimension = Dimension::Length, .min = kAboveZero},
         {.name = "centre", .field = &centre_},
@@ -88,6 +89,7 @@ class File : public Model {
   Snapshot bodies_;
   std::string path_;
   std::string units_;
+  std::string columns_;
   std::optional<double> mass_;
   std::optional<double> scale_;  // what the file's unit of length becomes
   bool centre_ = false;
