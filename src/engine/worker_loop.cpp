@@ -178,6 +178,7 @@ class Loop {
   }
 
   void adopt_simulation() {
+    session_->has_new_setup = false;
     simulation().set_control(&mailbox_.control);
     setup_ = std::make_shared<Setup>(simulation().plan(), simulation().profile(), simulation().labels().units);
     step_seconds_ = 0;
@@ -239,6 +240,7 @@ class Loop {
   }
 
   int64_t take_steps(int64_t most, double until) {
+    for (const auto& observer : observers_) most = std::min(most, observer->before_steps(*session_));
     const double began = now();
     const int64_t before = simulation().steps();
     const auto account = [&] {
@@ -252,7 +254,7 @@ class Loop {
       return taken;
     };
     try {
-      if (phases_.empty() || began >= time_a_step_after_) {
+      if (most > 0 && (phases_.empty() || began >= time_a_step_after_)) {
         std::vector<PhaseTime> phases = simulation().timed_step(until);
         if (simulation().steps() > before) {
           phases_ = std::move(phases);
@@ -267,6 +269,10 @@ class Loop {
     }
     const int64_t taken = account();
     if (taken > 0) notify(&WorkerObserver::stepped);
+    if (session_->has_new_setup) {
+      adopt_simulation();
+      notify(&WorkerObserver::changed);
+    }
     return taken;
   }
 

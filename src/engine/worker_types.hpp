@@ -13,6 +13,15 @@ struct Session {
   Simulation::Moment shown;
   // For a long job to report to. The simulation already does.
   WorkControl* control = nullptr;
+  // For an observer to set when it has changed the simulation.
+  bool has_new_setup = false;
+
+  void replace(Simulation other) {
+    simulation = std::move(other);
+    simulation.set_control(control);
+    shown.reset();
+    has_new_setup = true;
+  }
 };
 
 // Watches a Worker, on its thread.
@@ -21,6 +30,8 @@ class WorkerObserver {
   virtual ~WorkerObserver() = default;
 
   virtual void loaded(Session& /*session*/) {}
+  // Gives the most steps that may be taken now.
+  virtual int64_t before_steps(Session& /*session*/) { return Simulation::kAnySteps; }
   virtual void stepped(Session& /*session*/) {}
   virtual void changed(Session& /*session*/) {}
   // For costly readings, such as a force error. All of them together get a twentieth of the time.
