@@ -1,2 +1,4 @@
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C GLOBAL)
+
 orrery_library(io)
-target_link_libraries(orrery_io PUBLIC Orrery::core)
+target_link_libraries(orrery_io PUBLIC Orrery::core PRIVATE HDF5::HDF5)

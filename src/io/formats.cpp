@@ -3,11 +3,16 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/atomic_file.hpp"
+#include "io/gadget/gadget_binary.hpp"
+#include "io/gadget/parts.hpp"
+#include "io/hdf5/hdf5_format.hpp"
 #include "io/input_file.hpp"
+#include "io/text/horizons.hpp"
 #include "io/text/text_format.hpp"
 #include "io/tipsy.hpp"
 #include "io/unit_check.hpp"
@@ -17,12 +22,34 @@ namespace {
 
 // The first row that recognises a file reads it.
 constexpr auto kFormats = std::to_array<Format>({
+    {.name = "hdf5",
+     .description = "HDF5 as GADGET-4, AREPO, GIZMO and SWIFT write it; Orrery's own checkpoints",
+     .extensions = ".hdf5 .h5 .hdf",
+     .convention = kGalacticUnits,
+     .is_checkpoint = true,
+     .recognises = is_hdf5,
+     .read = read_hdf5,
+     .write = write_hdf5},
+    {.name = "gadget1",
+     .description = "GADGET's binary format 1",
+     .convention = kGalacticUnits,
+     .recognises = is_gadget1,
+     .read = read_gadget},
+    {.name = "gadget2",
+     .description = "GADGET's binary format 2, with labelled blocks",
+     .convention = kGalacticUnits,
+     .recognises = is_gadget2,
+     .read = read_gadget},
     {.name = "tipsy",
      .description = "Tipsy, standard or native",
      .extensions = ".tipsy .std .bin",
      .recognises = is_tipsy,
      .read = read_tipsy,
      .write = write_tipsy},
+    {.name = "horizons",
+     .description = "Vector tables of JPL Horizons, one for each body",
+     .recognises = is_horizons,
+     .read = read_horizons},
     {.name = "csv",
      .description = "Columns separated by commas or semicolons",
      .extensions = ".csv",
@@ -48,6 +75,17 @@ const Format& input_format(const InputFile& file) {
   throw Error("it is not HDF5, GADGET, Tipsy or text, or it is cut off inside its header");
 }
 
+void validate_extras(const Snapshot& bodies) {
+  if (!std::isfinite(bodies.time)) throw Error("its time is not a finite number");
+  for (const auto* lengths : {&bodies.radius, &bodies.softening}) {
+    const auto bad = std::ranges::find_if(
+        *lengths, [](double length) { return !(length >= 0) || !std::isfinite(length); });
+    if (bad == lengths->end()) continue;
+    throw Error(fmt::format("{} has a {} of {}", bodies.describe(bad - lengths->begin()),
+                            lengths == &bodies.radius ? "radius" : "softening", *bad));
+  }
+}
+
 void settle_units(FileContents& contents, const Format& format, const std::optional<Units>& asked) {
   Units& units = contents.snapshot.units;
   std::string origin = "as the file states";
@@ -71,17 +109,36 @@ std::span<const Format> format_table() { return kFormats; }
 FileContents read_snapshot(const std::filesystem::path& path, const SourceSettings& settings) {
   const auto asked = settings.units == "auto" ? std::nullopt : std::optional(parse_units(settings.units));
   try {
-    InputFile file(path);
+    InputFile file(first_part_if_missing(path));
     const Format& format = input_format(file);
     FileContents contents{.format = format.name};
     format.read(file, settings, contents);
     validate(contents.snapshot);
-    if (!std::isfinite(contents.snapshot.time)) throw Error("its time is not a finite number");
+    validate_extras(contents.snapshot);
     settle_units(contents, format, asked);
     return contents;
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", path.string(), error.what()));
   }
+}
+
+FileContents read_snapshots(std::span<const std::filesystem::path> paths, const SourceSettings& settings) {
+  if (paths.empty()) throw UsageError("name a file to read");
+  FileContents system = read_snapshot(paths.front(), settings);
+  const auto require_table = [](const FileContents& contents, const std::filesystem::path& path) {
+    if (contents.format == "horizons") return;
+    throw UsageError(
+        fmt::format("only Horizons tables can be given several at once, and {} is {}. Name one part of a "
+                    "snapshot in parts, or put files together in a scene file",
+                    path.string(), contents.format));
+  };
+  for (const std::filesystem::path& path : paths.subspan(1)) {
+    require_table(system, paths.front());
+    const FileContents more = read_snapshot(path, settings);
+    require_table(more, path);
+    join_horizons(system, more);
+  }
+  return system;
 }
 
 void require_runnable(const FileContents& contents) {

@@ -29,6 +29,10 @@ std::span<const Format> format_table();
 // why. An Error names the file.
 FileContents read_snapshot(const std::filesystem::path& path, const SourceSettings& settings = {});
 
+// One file, or several Horizons tables as one system.
+FileContents read_snapshots(std::span<const std::filesystem::path> paths,
+                            const SourceSettings& settings = {});
+
 // Call before simulating a file. Throws an Error if it has an obstacle, or if its units were guessed and the
 // guess is physically absurd.
 void require_runnable(const FileContents& contents);

@@ -1,0 +1,202 @@
+#include "io/hdf5/own_group.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/memory.hpp"
+#include "io/gadget/parts.hpp"
+
+namespace orrery::hdf5 {
+namespace {
+
+constexpr int32_t kFormatVersion = 1;
+
+// A slash in a dataset's name would start a group.
+std::string swap_slashes(std::string name) {
+  for (char& letter : name) letter = letter == '/' ? '\\' : letter == '\\' ? '/' : letter;
+  return name;
+}
+
+void write_names(Group& own, const std::vector<std::string>& names) {
+  std::vector<uint64_t> named;
+  std::vector<const char*> texts;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i].empty()) continue;
+    named.push_back(i);
+    texts.push_back(names[i].c_str());
+  }
+  if (named.empty()) return;
+  own.add("NamedBodies", named);
+  own.add_texts("Names", texts);
+}
+
+template <class T>
+std::vector<T> read_all(const Dataset& dataset) {
+  const uint64_t count = dataset.value_count();
+  require_host_memory(static_cast<double>(count) * sizeof(T), "the restart state");
+  std::vector<T> values;
+  dataset.read(values, count);
+  return values;
+}
+
+void read_labels(const Group& own, Snapshot& bodies) {
+  if (own.has("Radii")) own.dataset("Radii").read(bodies.radius, bodies.size());
+  if (own.has("Softenings")) own.dataset("Softenings").read(bodies.softening, bodies.size());
+  if (own.has("Components")) own.dataset("Components").read(bodies.component, bodies.size());
+  if (!own.has("Names")) return;
+  const auto named = read_all<uint64_t>(own.dataset("NamedBodies"));
+  std::vector<std::string> texts = own.dataset("Names").read_texts(named.size());
+  bodies.name.resize(bodies.size());
+  for (size_t k = 0; k < named.size(); ++k) {
+    if (named[k] >= bodies.size()) throw Error("/Orrery/NamedBodies points past the last body");
+    bodies.name[named[k]] = std::move(texts[k]);
+  }
+}
+
+using TypeCounts = std::array<size_t, kStandardTypes>;
+
+TypeCounts count_types(const std::vector<Kind>& kinds) {
+  TypeCounts counts{};
+  for (const Kind kind : kinds) ++counts[type_of_kind(kind)];
+  return counts;
+}
+
+// Each type keeps its bodies in their own order, so the list of kinds is enough to interleave them again.
+template <class T>
+void restore_order(std::vector<T>& column, const std::vector<Kind>& kinds, TypeCounts counts) {
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), size_t{0});
+  std::vector<T> ordered;
+  ordered.reserve(column.size());
+  for (const Kind kind : kinds) ordered.push_back(column[counts[type_of_kind(kind)]++]);
+  column = std::move(ordered);
+}
+
+// False if bodies were added or removed since the file was written.
+bool restore_kinds(const Group& own, Snapshot& bodies, bool moves_state) {
+  const auto kinds = read_all<Kind>(own.dataset("Kinds"));
+  if (std::ranges::any_of(kinds, [](Kind kind) { return static_cast<int>(kind) >= kKindCount; })) {
+    throw Error("/Orrery/Kinds holds an unknown kind");
+  }
+  const TypeCounts counts = count_types(kinds);
+  if (counts != count_types(bodies.kind)) return false;
+  bodies.kind = kinds;
+  if (std::ranges::is_sorted(kinds, {}, type_of_kind)) return true;
+  restore_order(bodies.id, kinds, counts);
+  if (moves_state) {
+    restore_order(bodies.mass, kinds, counts);
+    restore_order(bodies.position, kinds, counts);
+    restore_order(bodies.velocity, kinds, counts);
+  }
+  return true;
+}
+
+bool is_as_written(const Group& own, const Snapshot& bodies) {
+  Checksum checksum;
+  checksum.add(Checksum::kTime, &bodies.time, 0, 1);
+  checksum.add(Checksum::kMass, bodies.mass.data(), 0, bodies.size());
+  checksum.add(Checksum::kPosition, bodies.position.data(), 0, bodies.size());
+  checksum.add(Checksum::kVelocity, bodies.velocity.data(), 0, bodies.size());
+  return own.text("Checksum") == checksum.text();
+}
+
+void convert(Snapshot& bodies, const Units& from, const Units& to) {
+  const auto scale = [&](auto& column, Dimension dimension) {
+    const double factor = conversion_factor(dimension, from, to);
+    for (auto& value : column) value *= factor;
+  };
+  scale(bodies.mass, Dimension::Mass);
+  scale(bodies.position, Dimension::Length);
+  scale(bodies.velocity, Dimension::Velocity);
+  bodies.time *= conversion_factor(Dimension::Time, from, to);
+}
+
+}  // namespace
+
+void Checksum::add_words(const void* words, uint64_t first, size_t count) {
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+  uint64_t sum = 0;
+  for (size_t k = 0; k < count; ++k) {
+    uint64_t word = 0;
+    std::memcpy(&word, static_cast<const char*>(words) + k * sizeof word, sizeof word);
+    word += (first + k) * kOdd;
+    word = (word ^ (word >> 32)) * kOdd;
+    sum += word ^ (word >> 29);
+  }
+  sum_ += sum;
+}
+
+Units public_units(const Units& own) { return own.is_physical() ? kGalacticUnits : own; }
+
+void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& checksum) {
+  Group own = file.add_group("Orrery");
+  own.set("FormatVersion", kFormatVersion);
+  own.set_text("Units", units_text(snapshot.units));
+  own.set_text("Checksum", checksum.text());
+  own.add("Kinds", snapshot.kind);
+  if (!snapshot.radius.empty()) own.add("Radii", snapshot.radius);
+  if (!snapshot.softening.empty()) own.add("Softenings", snapshot.softening);
+  if (!snapshot.component.empty()) own.add("Components", snapshot.component);
+  write_names(own, snapshot.name);
+
+  Group settings = own.add_group("Settings");
+  for (const auto& [key, value] : snapshot.settings) settings.set_text(key, value);
+  Group restart = own.add_group("Restart");
+  for (const auto& [key, values] : snapshot.restart) restart.add(swap_slashes(key), values);
+
+  if (snapshot.units == public_units(snapshot.units)) return;
+  Group exact = own.add_group("Exact");
+  exact.set("Time", snapshot.time);
+  exact.add("Masses", snapshot.mass);
+  exact.add("Coordinates", snapshot.position);
+  exact.add("Velocities", snapshot.velocity);
+}
+
+void require_known_version(const Group& own) {
+  const double version = own.number("FormatVersion").value_or(0);
+  if (version > kFormatVersion) {
+    throw Error(fmt::format("it has format version {}, and this Orrery reads up to {}; update Orrery",
+                            version, kFormatVersion));
+  }
+}
+
+void read_own_group(const Group& own, FileContents& contents) {
+  Snapshot& bodies = contents.snapshot;
+  const Units units = parse_units(own.text("Units").value_or(""));
+  contents.state_units(units);
+  contents.notes.clear();
+  const Group settings = own.group("Settings");
+  for (const std::string& key : settings.attributes()) {
+    if (const auto value = settings.text(key)) bodies.settings[key] = *value;
+  }
+
+  const bool is_unchanged = is_as_written(own, bodies);
+  const bool takes_exact = is_unchanged && own.has("Exact");
+  const bool has_same_bodies = restore_kinds(own, bodies, !takes_exact);
+  if (has_same_bodies) read_labels(own, bodies);
+  if (!is_unchanged || !has_same_bodies) {
+    convert(bodies, public_units(units), units);
+    contents.notes.emplace_back(
+        "The bodies were changed after Orrery wrote this file, so a run starts afresh from them, without the "
+        "saved "
+        "restart state.");
+    return;
+  }
+  if (takes_exact) {
+    const Group exact = own.group("Exact");
+    bodies.time = exact.number("Time").value_or(0);
+    exact.dataset("Masses").read(bodies.mass, bodies.size());
+    exact.dataset("Coordinates").read(bodies.position, bodies.size());
+    exact.dataset("Velocities").read(bodies.velocity, bodies.size());
+  }
+  const Group restart = own.group("Restart");
+  for (const std::string& name : restart.members()) {
+    bodies.restart[swap_slashes(name)] = read_all<double>(restart.dataset(name));
+  }
+}
+
+}  // namespace orrery::hdf5

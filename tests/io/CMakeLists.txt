@@ -1,0 +1,1 @@
+orrery_tests(io Orrery::io)

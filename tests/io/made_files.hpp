@@ -1,0 +1,52 @@
+#pragma once
+
+// Files in other programs' formats, laid out from their documentation. They seed the fuzzer too.
+
+#include <bit>
+#include <string>
+
+#include "core/snapshot.hpp"
+
+namespace orrery::test {
+
+// Two gas, three dark and two star bodies at time 2.5, with values that are exact in single precision.
+// The dark ones have equal masses.
+Snapshot seven_bodies();
+
+struct GadgetStyle {
+  std::endian order = std::endian::little;
+  bool has_labels = false;
+  bool is_double = false;
+  bool has_long_ids = false;
+  bool has_gadget4_header = false;
+  double redshift = 0;
+};
+
+// Part `part` of `parts` holds every such body of each type. Dark masses are in the header's table.
+std::string gadget_file(const Snapshot& bodies, GadgetStyle style = {}, size_t part = 0, size_t parts = 1);
+
+struct TipsyStyle {
+  std::endian order = std::endian::big;
+  bool is_padded = true;
+  bool is_double = false;
+  float softening = 0.25F;
+};
+
+std::string tipsy_file(const Snapshot& bodies, TipsyStyle style = {});
+
+struct HorizonsStyle {
+  std::string target = "Earth (399)";
+  std::string properties = "  Vol. Mean Radius (km) = 6371.01+-0.02   GM 1-sigma, km^3/s^2 = 0.0014\n"
+                           "  GM, km^3/s^2          = 398600.435436   Inner core rad  = 1215 km\n";
+  std::string centre = "Solar System Barycenter (0)";
+  std::string frame = "Ecliptic of J2000.0";
+  std::string units = "AU-D";
+  std::string epoch = "2459945.500000000";
+  bool is_csv = false;
+  bool has_labels = true;
+};
+
+// The first record is at (-1, 2, 3), with velocity (-0.01, 0.02, 0.03).
+std::string horizons_file(const HorizonsStyle& style = {});
+
+}  // namespace orrery::test
