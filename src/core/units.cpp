@@ -107,8 +107,11 @@ std::optional<double> take_number(std::string_view& text) {
   return value;
 }
 
-// A year in solar units is exactly 1, though au / (au / yr) is rounded.
-double ratio(double a, double b) { return std::abs(a / b - 1) < 1e-15 ? 1 : a / b; }
+// A year in solar units is exactly 1, and 1e10 Msun exactly 1e10 of them, though the sizes are rounded.
+double ratio(double a, double b) {
+  const double whole = std::round(a / b);
+  return std::abs(a / b - whole) < 1e-15 * whole ? whole : a / b;
+}
 
 std::optional<std::string> find_name(double in_si, Dimension dimension, double tolerance) {
   for (const Unit& unit : kUnits) {
@@ -244,7 +247,7 @@ double parse_quantity(std::string_view text, Dimension dimension, const Units& u
     throw UsageError(fmt::format(
         "'{}' has a unit, but this system is in N-body units: give a plain number, or set --units", text));
   }
-  const double converted = *value * ratio(*unit, units.in_si(dimension));
+  const double converted = *value / ratio(units.in_si(dimension), *unit);
   if (!std::isfinite(converted)) throw UsageError(fmt::format("'{}' is too large", text));
   return converted;
 }

@@ -41,6 +41,10 @@ inline double load_real(const char* bytes, size_t width, std::endian order) {
   return width == sizeof(float) ? load<float>(bytes, order) : load<double>(bytes, order);
 }
 
+inline void store_real(char* bytes, double value, size_t width, std::endian order) {
+  width == sizeof(float) ? store(bytes, static_cast<float>(value), order) : store(bytes, value, order);
+}
+
 inline constexpr std::array kByteOrders{std::endian::little, std::endian::big};
 
 }  // namespace orrery

@@ -14,7 +14,7 @@
 #include "io/input_file.hpp"
 #include "io/text/horizons.hpp"
 #include "io/text/text_format.hpp"
-#include "io/tipsy.hpp"
+#include "io/tipsy/tipsy_format.hpp"
 #include "io/unit_check.hpp"
 
 namespace orrery {

@@ -17,8 +17,8 @@ std::vector<Expected> expected_rows() {
   std::istringstream table(read_text(outside_file("samples/expected.tsv")));
   table.ignore(1000, '\n');
   std::vector<Expected> rows;
-  for (Expected row; table >> row.file >> row.format >> row.bodies >> row.mass >> row.centre.x >> row.centre.y >>
-                     row.centre.z >> row.kinetic_energy;) {
+  for (Expected row; table >> row.file >> row.format >> row.bodies >> row.mass >> row.centre.x >>
+                     row.centre.y >> row.centre.z >> row.kinetic_energy;) {
     rows.push_back(row);
   }
   REQUIRE(rows.size() > 10);
@@ -81,13 +81,14 @@ TEST_CASE("only the samples with misleading units ask for them") {
 TEST_CASE("samples give their units, softenings and warnings") {
   const FileContents merger = read_sample("galaxy_snapshot_020.hdf5");
   CHECK(merger.units_origin == UnitsOrigin::File);
-  CHECK(merger.snapshot.units.mass_in_kg == 1.989e40);
+  CHECK_THAT(merger.snapshot.units.mass_in_kg, WithinRel(1.989e40, 1e-15));
   CHECK(merger.snapshot.time == 10);
   CHECK(merger.snapshot.softening.front() == 1);
   CHECK(merger.snapshot.softening.back() == 0.4);
   CHECK_THAT(read_sample("king_soft.bin").snapshot.softening.back(), WithinRel(0.2042, 1e-3));
-  CHECK_THAT(joined(read_sample("test_g2_snap.1").notes),
-             ContainsSubstring("cosmological") && ContainsSubstring("collisionless") && ContainsSubstring("2 parts"));
+  CHECK_THAT(joined(read_sample("test_g2_snap.1").notes), ContainsSubstring("cosmological") &&
+                                                              ContainsSubstring("collisionless") &&
+                                                              ContainsSubstring("2 parts"));
   const Snapshot earth = read_sample("horizons_results.txt").snapshot;
   CHECK_THAT(earth.mass[0] * earth.units.mass_in_kg, WithinRel(5.9722e24, 1e-4));
   CHECK_THAT(earth.radius[0] * earth.units.length_in_m, WithinRel(6371.01e3, 1e-12));

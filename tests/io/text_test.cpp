@@ -17,22 +17,24 @@ Snapshot two_bodies() {
 }  // namespace
 
 TEST_CASE("tables read alike however they were saved") {
-  const std::string text = GENERATE(as<std::string>(),
-      "1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5",
+  const std::string text = GENERATE(
+      as<std::string>(), "1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5",
       "  1.5\t-1  2 3\t\t4 5 -6 \r\n\r\n0.25\t7 -8 -9\t-10 11 12.5\r\n",
       "1.5\t\t-1\t2\t3\t4\t5\t-6\n0.25\t7\t-8\t-9\t-10\t11\t12.5\n",
-      "1.5,-1,2,3,4,5,-6\r0.25,7,-8,-9,-10,11,12.5\r",
-      "-1 2 3 4 5 -6 1.5\n7 -8 -9 -10 11 12.5 0.25\n",
+      "1.5,-1,2,3,4,5,-6\r0.25,7,-8,-9,-10,11,12.5\r", "-1 2 3 4 5 -6 1.5\n7 -8 -9 -10 11 12.5 0.25\n",
       "-1 1.5 -1 2 3 4 5 -6\n-1 0.25 7 -8 -9 -10 11 12.5\n",
       "2\n1.5D0 -1 +2 .3E1 4 5 -6 # the first\n! the second\n0.25 7 -8 -9 -10 11 12.5\n",
       "A 1.5 -1 2 3 4 5 -6\n\"B b\" 0.25 7 -8 -9 -10 11 12.5\n",
-      "# the mass, then x y z and vx vy vz of each of the stars\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5\n",
+      "# the mass, then x y z and vx vy vz of each of the stars\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 "
+      "12.5\n",
       "# x y z m vx vy vz\n-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n",
       "\xef\xbb\xbfMass,X,Y,Z,VX,VY,VZ\r\n1.5,-1,2,3,4,5,-6\r\n,,,,,,\r\n0.25,7,-8,-9,-10,11,12.5\r\n",
-      "My stars,,,\n\nvel_z, vel_y, vel_x, pos_z, pos_y, pos_x, m\n-6, 5, 4, 3, 2, -1, 1.5\n12.5, 11, -10, -9, -8, 7, 0.25\n",
+      "My stars,,,\n\nvel_z, vel_y, vel_x, pos_z, pos_y, pos_x, m\n-6, 5, 4, 3, 2, -1, 1.5\n12.5, 11, -10, "
+      "-9, -8, 7, 0.25\n",
       "m;x;y;z;vx;vy;vz\n1,5;-1;2;3;4;5;-6\n0,25;7;-8;-9;-10;11;12,5\n",
       "name\tm\tx\ty\tz\tvx\tvy\tvz\nAlpha Cen\t1,5\t-1\t2\t3\t4\t5\t-6\n\t0,25\t7\t-8\t-9\t-10\t11\t12,5\n",
-      "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"1.5\",\"-1\",\"2\",\"3\",\"4\",\"5\",\"-6\"\n0.25,7,-8,-9,-10,11,12.5\n",
+      "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"1.5\",\"-1\",\"2\",\"3\",\"4\",\"5\",\"-6\"\n0.25,7,-"
+      "8,-9,-10,11,12.5\n",
       ",m,x,y,z,vx,vy,vz,colour\n0,1.5,-1,2,3,4,5,-6,red\n1,0.25,7,-8,-9,-10,11,12.5,\n",
       "m,x,y,z,vx,vy,vz\n1.5,-1,2,3,4,5,-6\nm,x,y,z,vx,vy,vz\n0.25,7,-8,-9,-10,11,12.5\n");
   CAPTURE(text);
@@ -50,7 +52,8 @@ TEST_CASE("an order that cannot be known is asked for, and can be given") {
                                     "a b c d e f g\n-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n");
   CHECK_THROWS_WITH(read_bytes(text), ContainsSubstring("--set columns="));
   check_same_state(read_bytes(text, {.columns = "x,y,z,m,vx,vy,vz"}).snapshot, two_bodies());
-  CHECK_THROWS_WITH(read_bytes(text, {.columns = "x,y,z,mas,vx,vy,vz"}), ContainsSubstring("Did you mean 'mass'"));
+  CHECK_THROWS_WITH(read_bytes(text, {.columns = "x,y,z,mas,vx,vy,vz"}),
+                    ContainsSubstring("Did you mean 'mass'"));
   CHECK(read_bytes("9 1 2 3 4 5 6 7 9\n", {.columns = "-,m,x,y,z,vx,vy,vz,-"}).snapshot.mass[0] == 1);
 }
 
@@ -81,17 +84,22 @@ TEST_CASE("units come from the file, else from the user, else from the conventio
   const std::string row = "\n1,2,3,4,5,6,7\n";
   const std::string header = GENERATE(as<std::string>(), "# Units: cluster\nm,x,y,z,vx,vy,vz",
                                       "m [Msun],x [pc],y [pc],z [pc],vx [km/s],vy [km/s],vz [km/s]",
+                                      "m,x,y,z,vx,vy,vz\nMsun,pc,pc,pc,km/s,km/s,km/s",
                                       "mass_msun,x_pc,y_pc,z_pc,vx_km_s,vy_kms,vz (km/s)");
   const FileContents stated = read_bytes(header + row, {.units = "solar"});
   CHECK(stated.snapshot.units == parse_units("cluster"));
-  CHECK_THAT(stated.notes[0], ContainsSubstring("as the file states") && ContainsSubstring("--units is not used"));
+  CHECK_THAT(stated.notes[0],
+             ContainsSubstring("as the file states") && ContainsSubstring("--units is not used"));
   CHECK(read_bytes("m,x,y,z,vx,vy,vz" + row, {.units = "solar"}).snapshot.units == parse_units("solar"));
-  CHECK_THAT(read_bytes("m,x,y,z,vx,vy,vz" + row).notes[0], ContainsSubstring("G = 1") && ContainsSubstring("convention"));
+  CHECK_THAT(read_bytes("m,x,y,z,vx,vy,vz" + row).notes[0],
+             ContainsSubstring("G = 1") && ContainsSubstring("convention"));
 }
 
 TEST_CASE("a column in other units than its fellows is converted") {
-  const Snapshot found = read_bytes("m (kg) x (au) y (au) z (au) vx (km/s) vy (km/s) vz (m/s) radius (km)\n"
-                                    "1 2 3 4 5 6 7000 149597870.7\n").snapshot;
+  const Snapshot found = read_bytes(
+                             "m (kg) x (au) y (au) z (au) vx (km/s) vy (km/s) vz (m/s) radius (km)\n"
+                             "1 2 3 4 5 6 7000 149597870.7\n")
+                             .snapshot;
   CHECK_THAT(found.velocity[0].z, WithinRel(7, 1e-15));
   CHECK_THAT(found.radius[0], WithinRel(1, 1e-15));
 }
@@ -99,18 +107,21 @@ TEST_CASE("a column in other units than its fellows is converted") {
 TEST_CASE("units that are only half known stop a run") {
   const std::string text = GENERATE(as<std::string>(), "m,x [au],y,z,vx,vy,vz\n1,2,3,4,5,6,7\n",
                                     "m [kg],x [au],y [furlong],z,vx [km/s],vy,vz\n1,2,3,4,5,6,7\n");
-  CHECK_THROWS_WITH(require_runnable(read_bytes(text)), ContainsSubstring("x [au]") && ContainsSubstring("--units"));
+  CHECK_THROWS_WITH(require_runnable(read_bytes(text)),
+                    ContainsSubstring("x [au]") && ContainsSubstring("--units"));
   CHECK_NOTHROW(require_runnable(read_bytes(text, {.units = "solar"})));
 }
 
 TEST_CASE("rows keep their order and line numbers across blocks") {
   std::string text = "id,m,x,y,z,vx,vy,vz\n";
   constexpr size_t kRows = 30000;
-  for (size_t i = 0; i < kRows; ++i) text += fmt::format("{},1,{:.30f},0,0,0,0,0\n", i + 5, static_cast<double>(i));
+  for (size_t i = 0; i < kRows; ++i)
+    text += fmt::format("{},1,{:.30f},0,0,0,0,0\n", i + 5, static_cast<double>(i));
   const Snapshot found = read_bytes(text).snapshot;
   REQUIRE(found.size() == kRows);
   size_t misplaced = 0;
-  for (size_t i = 0; i < kRows; ++i) misplaced += found.id[i] != i + 5 || found.position[i].x != static_cast<double>(i);
+  for (size_t i = 0; i < kRows; ++i)
+    misplaced += found.id[i] != i + 5 || found.position[i].x != static_cast<double>(i);
   CHECK(misplaced == 0);
   CHECK_THROWS_WITH(read_bytes(text + "1,x\n"), ContainsSubstring("line 30002"));
   CHECK_THROWS_WITH(read_bytes(text + std::string(2 << 20, '1')), ContainsSubstring("longer than 1 MiB"));

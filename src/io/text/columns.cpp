@@ -75,10 +75,9 @@ Column column_from_title(std::string_view title) {
     if (field == Field::Unused) continue;
     std::string_view rest = title.substr(at + 1);
     const std::string_view unit = take_until(rest, "])");
-    column.unit_in_si = parse_title_unit(unit, dimension_of(field));
-    if (!column.unit_in_si && !is_bracket) continue;
+    if (!is_bracket && !parse_title_unit(unit, dimension_of(field))) continue;
     column.field = field;
-    if (!column.unit_in_si && dimension_of(field) != Dimension::None) column.unknown_unit = unit;
+    column.set_unit(unit);
     break;
   }
   return column;
@@ -107,6 +106,12 @@ struct Values {
 };
 
 }  // namespace
+
+void Column::set_unit(std::string_view unit) {
+  if (unit.empty() || dimension_of(field) == Dimension::None) return;
+  unit_in_si = parse_title_unit(unit, dimension_of(field));
+  if (!unit_in_si) unknown_unit = unit;
+}
 
 std::string_view field_name(Field field) { return kFields.at(static_cast<size_t>(field)).name; }
 
@@ -203,8 +208,9 @@ std::optional<Units> units_from_titles(Columns& columns) {
   };
   const auto length = stated(Dimension::Length), mass = stated(Dimension::Mass),
              speed = stated(Dimension::Velocity);
+  const bool is_known = std::ranges::all_of(columns, &std::string::empty, &Column::unknown_unit);
   const auto units =
-      length && mass && speed ? std::optional(make_units(*length, *mass, *speed)) : std::nullopt;
+      is_known && length && mass && speed ? std::optional(make_units(*length, *mass, *speed)) : std::nullopt;
   for (Column& column : columns) {
     const Dimension dimension = dimension_of(column.field);
     const auto base = units ? units->in_si(dimension) : stated(dimension);

@@ -18,6 +18,8 @@ struct Column {
   std::optional<double> unit_in_si;  // from a title such as "x [kpc]"
   std::string unknown_unit;
   double scale = 1;  // into the snapshot's units
+
+  void set_unit(std::string_view unit);
 };
 
 using Columns = std::vector<Column>;

@@ -69,7 +69,7 @@ struct Table {
     if (key == "Coordinate systm") plane = trim(value);
     if (key == "Output units") units = trim(take_until(value, ","));
     if (key == "Output type") type = trim(value);
-    if (key.starts_with("JD") && line.find(',') != kNone) {
+    if (!target.empty() && key.starts_with("JD") && line.find(',') != kNone) {
       while (!line.empty()) titles.emplace_back(trim(take_until(line, ",")));
     }
     // The notes under one table come before the next one's preamble, but state no GM.

@@ -114,19 +114,53 @@ void take_properties(TableLayout& layout) {
   }
 }
 
-// Above the rows may stand "# units: cluster", "# time = 2", or the number of bodies alone on a line.
+// Above the rows may stand "# units: cluster" or "# time = 2".
+void read_comment(std::string_view text, TableLayout& layout) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of("#%!/\" \t")));
+  const std::string key = lower_case(trim(take_until(text, ":=")));
+  // A spreadsheet pads the line with separators.
+  text = trim(text.substr(0, text.find_last_not_of(",;\" \t") + 1));
+  if (key == "units" || (key == "time" && parse_number(text))) layout.properties[key] = text;
+}
+
+// Under the header stands a row of units, or a faulty row that must not be passed over.
+void read_under_header(const Line& line, const Row& cells, TableLayout& layout) {
+  if (count_numbers(cells, layout.dialect) > 0) {
+    layout.first_row = std::min(layout.first_row, line.number);
+  } else if (line.text.find_first_not_of("-=:|+, \t") != kNone) {
+    for (size_t c = 0; c < std::min(cells.size(), layout.columns.size()); ++c) {
+      std::string_view unit = cells[c].substr(cells[c].find_first_of("[(") == 0 ? 1 : 0);
+      layout.columns[c].set_unit(take_until(unit, "])"));
+    }
+  }
+}
+
+// With no header, the first line may give the number of bodies, and it or the next the time.
+void read_bare_numbers(const Line& line, const Row& cells, TableLayout& layout) {
+  for (const std::string_view cell : cells) {
+    const double value = *parse_number(cell, layout.dialect.decimal_comma);
+    if (!layout.stated_count && value >= 1 && value <= kMaxBodies && value == std::floor(value) &&
+        cells.size() <= 2) {
+      layout.stated_count = static_cast<uint64_t>(value);
+    } else if (!layout.stated_count || !layout.properties.emplace("time", fmt::to_string(value)).second) {
+      layout.first_row = std::min(layout.first_row, line.number);
+    }
+  }
+}
+
 void read_preamble(std::span<const Line> lines, TableLayout& layout) {
-  bool is_first = true;
+  bool is_under_header = false;
   for (const Line& line : lines) {
-    std::string_view text = trim(line.text);
-    if (is_comment(text)) {
-      text.remove_prefix(std::min(text.size(), text.find_first_not_of("#%!/")));
-      const std::string key = lower_case(trim(take_until(text, ":=")));
-      if (key == "units" || (key == "time" && parse_number(trim(text)))) layout.properties[key] = trim(text);
-    } else if (!is_blank(text) && std::exchange(is_first, false) && layout.header.empty()) {
-      uint64_t count = 0;
-      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-      if (error == std::errc() && end == text.data() + text.size()) layout.stated_count = count;
+    const Row cells = cells_of(line.text, layout.dialect.separator);
+    if (is_blank(line.text)) continue;
+    if (line.text == layout.header) {
+      is_under_header = true;
+    } else if (is_comment(line.text)) {
+      read_comment(line.text, layout);
+    } else if (is_under_header) {
+      read_under_header(line, cells, layout);
+    } else if (layout.header.empty() && count_numbers(cells, layout.dialect) == cells.size()) {
+      read_bare_numbers(line, cells, layout);
     }
   }
 }
@@ -137,10 +171,8 @@ void find_header(std::span<const Line> above, size_t width, TableLayout& layout)
     for (const char separator : {layout.dialect.separator, ',', ' '}) {
       Columns columns = columns_from_titles(titles_of(line->text, separator));
       // A comment may be a sentence that happens to speak of mass and x, y and z.
-      const bool is_prose = is_comment(line->text) && columns.size() > width + 1;
-      const bool is_shifted = is_comment(line->text) && columns.size() == width + 1 &&
-                              !columns.back().title.starts_with("units=");
-      if (count_known(columns) < 3 || is_prose || is_shifted) continue;
+      const bool is_prose = is_comment(line->text) && columns.size() != width;
+      if (count_known(columns) < 3 || is_prose) continue;
       layout.columns = std::move(columns);
       layout.header = line->text;
       return;
@@ -149,7 +181,7 @@ void find_header(std::span<const Line> above, size_t width, TableLayout& layout)
 }
 
 // Titles that Orrery does not know must not be passed over: they may give another order.
-void require_no_unknown_header(std::span<const Line> above, size_t width, TableLayout& layout) {
+void require_no_unknown_header(std::span<const Line> above, size_t width, const TableLayout& layout) {
   for (const Line& line : above) {
     const Row titles = titles_of(line.text, layout.dialect.separator);
     if (is_comment(line.text) || titles.size() != width || count_numbers(titles, layout.dialect) > 0)
@@ -190,26 +222,21 @@ TableLayout find_table_layout(std::span<const Line> lines, std::string_view colu
   require_clear_commas(below, layout.dialect);
   layout.first_row = first_row->number;
 
+  const auto width = [&] { return cells_of(first_row->text, layout.dialect.separator).size(); };
+  find_header(above, width(), layout);
   // Tabs that only line the columns up come in runs.
-  const size_t width_by_spaces = cells_of(first_row->text, ' ').size();
-  if (layout.dialect.separator == '\t') {
-    const Row cells = cells_of(first_row->text, '\t');
-    find_header(above, cells.size(), layout);
-    const bool has_gaps = std::ranges::count(cells, "") > 0;
-    if (has_gaps && layout.columns.size() < cells.size())
-      layout = {.dialect = {' ', layout.dialect.decimal_comma}, .first_row = layout.first_row};
+  if (layout.dialect.separator == '\t' && layout.columns.size() < width() &&
+      std::ranges::count(cells_of(first_row->text, '\t'), "") > 0) {
+    layout.dialect.separator = ' ';
+    find_header(above, width(), layout);
   }
-  const size_t width = layout.dialect.separator == ' '
-                           ? width_by_spaces
-                           : cells_of(first_row->text, layout.dialect.separator).size();
-  find_header(above, width, layout);
   read_preamble(above, layout);
   take_properties(layout);
 
   if (columns_setting != "auto") {
     layout.columns = columns_from_setting(columns_setting);
   } else if (layout.columns.empty()) {
-    require_no_unknown_header(above, width, layout);
+    require_no_unknown_header(above, width(), layout);
     std::vector<Row> rows;
     for (const Line& line : below) {
       if (is_row(line, layout.dialect)) rows.push_back(cells_of(line.text, layout.dialect.separator));

@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/byte_order.hpp"
+#include "io/input_file.hpp"
+#include "io/notes.hpp"
+#include "io/tipsy/tipsy_format.hpp"
+#include "io/tipsy/tipsy_layout.hpp"
+
+namespace orrery {
+namespace {
+
+using namespace tipsy;
+
+struct Header {
+  std::endian order;
+  double time;
+  std::array<uint64_t, 3> counts;
+
+  uint64_t total() const { return counts[0] + counts[1] + counts[2]; }
+  uint64_t data_bytes(Widths widths) const {
+    uint64_t bytes = 0;
+    for (size_t f = 0; f < kFamilies.size(); ++f) bytes += counts[f] * widths.record(kFamilies[f]);
+    return bytes;
+  }
+};
+
+std::optional<Header> find_header(std::string_view head) {
+  if (head.size() < kShortHeader) return {};
+  for (const std::endian order : kByteOrders) {
+    const auto word = [&](size_t k) { return load<uint32_t>(head.data() + 8 + 4 * k, order); };
+    if (word(1) == 3) return Header{order, load<double>(head.data(), order), {word(2), word(3), word(4)}};
+  }
+  return {};
+}
+
+// Only the file's size tells the header's length and the widths.
+std::pair<uint64_t, Widths> find_layout(const InputFile& file, const Header& header) {
+  // Without this, a padded file that lost its last word would pass for an unpadded one.
+  const bool has_zero_pad = file.head().substr(kShortHeader, 4) == std::string_view("\0\0\0", 4);
+  for (const Widths widths : {Widths{4, 4}, Widths{8, 4}, Widths{8, 8}}) {
+    for (const size_t start : {kPaddedHeader, kShortHeader}) {
+      if (start == kShortHeader && has_zero_pad) continue;
+      if (start + header.data_bytes(widths) == file.size()) return {start, widths};
+    }
+  }
+  const uint64_t expected = kPaddedHeader + header.data_bytes({});
+  const std::string what = fmt::format("the {} bodies that its Tipsy header counts", header.total());
+  file.require(expected, what);
+  throw Error(fmt::format("it has {} bytes, but {} take {}", file.size(), what, expected));
+}
+
+void read_record(const char* record, const Family& family, Widths widths, std::endian order, Snapshot& bodies,
+                 size_t i) {
+  const char* velocity = record + 4 + 3 * widths.position;
+  const char* extras = record + widths.extras_offset();
+  bodies.mass[i] = load<float>(record, order);
+  for (int axis = 0; axis < 3; ++axis) {
+    bodies.position[i][axis] = load_real(record + 4 + axis * widths.position, widths.position, order);
+    bodies.velocity[i][axis] = load_real(velocity + axis * widths.velocity, widths.velocity, order);
+  }
+  bodies.softening[i] = load<float>(extras + 4 * family.softening_slot, order);
+  const bool is_hole = family.kind == Kind::Star && load<float>(extras + 4 * kFormationTimeSlot, order) < 0;
+  bodies.kind[i] = is_hole ? Kind::BlackHole : family.kind;
+}
+
+// Other programs write 0 when the softening is set elsewhere. Orrery writes -0 for point masses.
+void settle_softening(FileContents& contents) {
+  std::vector<double>& softening = contents.snapshot.softening;
+  const bool is_usable = std::ranges::all_of(softening, [](double e) { return e >= 0 && std::isfinite(e); });
+  if (is_usable && std::ranges::any_of(softening, [](double e) { return e > 0; })) return;
+  if (!is_usable) contents.notes.emplace_back("The file's softenings are not used: some are not lengths.");
+  if (is_usable && std::signbit(softening.front())) contents.snapshot.settings["softening"] = "0";
+  softening = std::vector<double>();
+}
+
+}  // namespace
+
+bool is_tipsy(const InputFile& file) { return find_header(file.head()).has_value(); }
+
+void read_tipsy(InputFile& file, const SourceSettings& settings, FileContents& contents) {
+  const Header header = *find_header(file.head());
+  if (const auto total = load<uint32_t>(file.head().data() + 8, header.order); total != header.total()) {
+    throw Error(
+        fmt::format("its Tipsy header counts {} bodies in all, but {} gas, {} dark and {} star bodies", total,
+                    header.counts[0], header.counts[1], header.counts[2]));
+  }
+  auto [offset, widths] = find_layout(file, header);
+  Snapshot& bodies = contents.snapshot;
+  allocate_bodies(bodies, header.total(), sizeof(double));
+  bodies.softening.resize(bodies.size());
+  bodies.time = header.time;
+  size_t next = 0;
+  for (size_t f = 0; f < kFamilies.size(); ++f) {
+    const size_t record_bytes = widths.record(kFamilies[f]);
+    for (const size_t end = next + header.counts[f]; next < end;) {
+      const size_t count = std::min(kRecordsAtOnce, end - next);
+      const char* records = file.read(offset, count * record_bytes, "the bodies").data();
+      for (size_t k = 0; k < count; ++k) {
+        read_record(records + k * record_bytes, kFamilies[f], widths, header.order, bodies, next++);
+      }
+      offset += count * record_bytes;
+    }
+  }
+  const auto last_word = load<uint32_t>(file.read(offset - 4, 4, "the bodies").data(), header.order);
+  if (last_word == std::bit_cast<uint32_t>(kOwnPotential) && settings.units == "auto")
+    contents.state_units({});
+  settle_softening(contents);
+  note_gas(contents, header.counts[0]);
+}
+
+}  // namespace orrery
