@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Orrery VERSION 0.1.0 LANGUAGES C CXX)
+project(Orrery VERSION 1.0.0 LANGUAGES C CXX)
 
 include(CheckLanguage)
 check_language(CUDA)
@@ -12,6 +12,7 @@ endif()
 option(ORRERY_CUDA "Build the CUDA solvers" ${cuda_found})
 option(ORRERY_WINDOW "Build the window and the renderer" ON)
 option(ORRERY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ORRERY_BUNDLE "Install the libraries that are not the system's too" ON)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Targets.cmake)
@@ -35,6 +36,11 @@ if(ORRERY_WINDOW)
 endif()
 
 add_subdirectory(src/cli)
+
+# A Python wheel holds the module alone.
+if(NOT SKBUILD)
+  include(cmake/Install.cmake)
+endif()
 
 if(ORRERY_TESTS)
   enable_testing()

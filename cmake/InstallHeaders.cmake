@@ -1,0 +1,22 @@
+# Install script: copies orrery.hpp from `sources`, with every header of ours that it leads to.
+
+set(destination ${CMAKE_INSTALL_PREFIX}/include/orrery)
+set(waiting engine/orrery.hpp)
+set(seen "")
+while(waiting)
+  list(POP_FRONT waiting header)
+  list(FIND seen ${header} position)
+  if(position EQUAL -1)
+    list(APPEND seen ${header})
+    file(STRINGS ${sources}/${header} includes REGEX "^#include \"")
+    list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
+    list(APPEND waiting ${includes})
+  endif()
+endwhile()
+
+list(POP_FRONT seen umbrella)
+file(INSTALL ${sources}/${umbrella} DESTINATION ${destination} MESSAGE_NEVER)
+foreach(header IN LISTS seen)
+  cmake_path(GET header PARENT_PATH folder)
+  file(INSTALL ${sources}/${header} DESTINATION ${destination}/${folder} MESSAGE_NEVER)
+endforeach()
