@@ -39,19 +39,19 @@ Snapshot take(FileContents contents, Source& source) {
 void load_scene(Source& source, const SourceSettings& settings) {
   source.format = "scene";
   std::string frame;
-source.snapshot = make_scene(source.name, settings, [&](const fs::path& path, const SourceSettings& own) {
-FileContents contents = read_snapshot(path, own);
-if (frame.empty()) frame = contents.reference_frame;
-if (!contents.reference_frame.empty() && contents.reference_frame != frame) {
-source.obstacle = fmt::format("{} is given for {}, but an earlier file for {}", path.string(), contents.reference_frame, frame);
-}
-return take(std::move(contents), source);
+  source.snapshot = make_scene(source.name, settings, [&](const fs::path& path, const SourceSettings& own) {
+    FileContents contents = read_snapshot(path, own);
+    if (frame.empty()) frame = contents.reference_frame;
+    if (!contents.reference_frame.empty() && contents.reference_frame != frame) {
+      source.obstacle = fmt::format("{} is given for {}, but an earlier file for {}", path.string(),
+                                    contents.reference_frame, frame);
+    }
+    return take(std::move(contents), source);
   });
 }
 
 void load_files(Source& source, std::span<const std::string> names, const SourceSettings& settings) {
-  if (names.size() > 1) throw UsageError("give one source");
-  FileContents contents = read_snapshot(names[0], settings);
+  FileContents contents = read_snapshots(std::vector<fs::path>(names.begin(), names.end()), settings);
   source.format = contents.format;
   source.snapshot = take(std::move(contents), source);
   if (settings.n) source.notes.emplace_back("A file has its own number of bodies, so --n is not used.");
@@ -78,7 +78,8 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
   const bool has_scene = std::ranges::any_of(names, is_scene);
   Source source{.name = fmt::to_string(fmt::join(names, ", "))};
   if (names.empty() || (has_scene && names.size() > 1)) {
-    throw UsageError(fmt::format("give one scene or file, or several Horizons tables, not '{}'", source.name));
+    throw UsageError(
+        fmt::format("give one scene or file, or several Horizons tables, not '{}'", source.name));
   }
   if (has_scene) {
     load_scene(source, settings);
