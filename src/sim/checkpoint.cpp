@@ -33,6 +33,25 @@ void store_whole_step(RestartState& state, const Snapshot& whole_step) {
   state["velocity"] = flatten(whole_step.velocity);
 }
 
+std::string device_model(Device device) {
+  return device.gpu ? gpu_survey().gpus.at(*device.gpu).name
+                    : "a CPU with " + cpu_properties().vector_instructions;
+}
+
+// A restart state holds only numbers, so each is one letter.
+void store_device_model(RestartState& state, std::string_view model) {
+  state["device"] = std::vector<double>(model.begin(), model.end());
+}
+
+std::string stored_device_model(const RestartState& state) {
+  std::string model;
+  if (const auto saved = state.find("device"); saved != state.end()) {
+    for (const double letter : saved->second)
+      model += letter >= ' ' && letter <= '~' ? static_cast<char>(letter) : '?';
+  }
+  return model;
+}
+
 Clock rewind_to_whole_step(Snapshot& snapshot) {
   const auto saved = snapshot.restart.find("clock");
   if (saved == snapshot.restart.end()) return {snapshot.time, 0};

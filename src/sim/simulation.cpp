@@ -118,6 +118,7 @@ Snapshot Simulation::snapshot(Moment moment) {
   }
   naming_failures(*this, [&] { backend_->download(snapshot, moment); });
   store_clock(snapshot.restart, backend_->clock());
+  store_device_model(snapshot.restart, device_model(plan().device));
   backend_->save_integrator(snapshot.restart);
   store_profile(snapshot.restart, profile_);
   if (ledger_) ledger_->save(snapshot.restart);

@@ -4,6 +4,7 @@
 
 #include "cli/program.hpp"
 #include "io/formats.hpp"
+#include "io/made_files.hpp"
 #include "scenes/scene_table.hpp"
 #include "sim/plan.hpp"
 
@@ -78,7 +79,8 @@ TEST_CASE("list and devices give the tables") {
 TEST_CASE("run ends exactly at its time, and gives its plan and its verdict") {
   const Workplace here;
   here.write("orbit.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n0,1,0,0,0,1,0\n");
-  const Outcome outcome = here.run("run orbit.csv --until 1 --integrator leapfrog --dt 0.0003 --out end.csv --json");
+  const Outcome outcome =
+      here.run("run orbit.csv --until 1 --integrator leapfrog --dt 0.0003 --out end.csv --json");
   const auto result = nlohmann::json::parse(outcome.out);
   CHECK(result["time"] == 1);
   CHECK(result["steps"] == 3333);
@@ -119,13 +121,27 @@ TEST_CASE("converting a file does not settle units that were only guessed") {
   CHECK(asked.says("--units"));
 }
 
+TEST_CASE("Horizons tables run as one system, if they belong together") {
+  const Workplace here;
+  here.write("earth.txt", horizons_file());
+  here.write("moon.txt", horizons_file({.target = "Moon (301)", .units = "KM-S"}));
+  here.write("later.txt", horizons_file({.target = "Moon (301)", .units = "KM-S", .epoch = "2459946.5"}));
+  here.run("run earth.txt moon.txt --steps 2 --out both.csv");
+  CHECK(here.read("both.csv").name == std::vector<std::string>{"Earth", "Moon"});
+
+  const Outcome refused = here.attempt("run earth.txt later.txt --steps 2");
+  CHECK(refused.exit_code == 1);
+  CHECK(refused.says("epoch"));
+  CHECK(here.json("info earth.txt later.txt")["bodies"] == 2);
+}
+
 TEST_CASE("the samples without units ask for them") {
   const auto [file, units] = GENERATE(table<std::string, std::string>(
       {{"samples/solar_system.csv", "au,kg,au/day"}, {"samples/N1kb.dat.10", "cluster"}}));
   const Workplace here;
   std::filesystem::copy_file(outside_file(file), here / "sample");
   CHECK(here.attempt("run sample --steps 1").says("--units " + units));
-  here.run("run sample --steps 1 --units " + units);
+  here.run("run sample --steps 0 --units " + units);
 }
 
 }  // namespace

@@ -4,9 +4,10 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "cli/program.hpp"
-#include "engine/run/provenance.hpp"
 #include "engine/run/schedule.hpp"
 #include "io/formats.hpp"
+#include "sim/checkpoint.hpp"
+#include "sim/plan.hpp"
 
 namespace orrery::test {
 namespace {
@@ -65,9 +66,7 @@ TEST_CASE("a run on another device says that the bits may differ") {
   here.run(sphere("--steps 2 --out a.hdf5"));
   CHECK_FALSE(here.run("run a.hdf5 --steps 1 --device cpu").says("may differ"));
   Snapshot checkpoint = here.read("a.hdf5");
-  Provenance provenance = Provenance::of(checkpoint);
-  provenance.device = "an abacus";
-  provenance.store(checkpoint.restart);
+  store_device_model(checkpoint.restart, "an abacus");
   write_snapshot(here / "a.hdf5", checkpoint, true);
   const Outcome outcome = here.run("run a.hdf5 --steps 1 --device cpu");
   CHECK(outcome.says("an abacus"));

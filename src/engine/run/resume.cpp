@@ -84,8 +84,9 @@ class ResumeSearch {
   std::string difference_of(const Source& found) const {
     const Provenance provenance = Provenance::of(found.snapshot);
     if (!provenance.has_start_of(provenance_)) return "it began with other bodies";
-    if (request_.every && provenance.has_run() && provenance.every != *request_.every) {
-      return fmt::format("its --every was {}", provenance.every > 0 ? fmt::to_string(provenance.every) : "not given");
+    if (request_.every && provenance.every && provenance.every != request_.every) {
+      return fmt::format("its --every was {}",
+                         provenance.every > 0 ? fmt::to_string(*provenance.every) : "not given");
     }
     return first_difference(found.settings.simulation, wanted_, fixed_);
   }
@@ -101,7 +102,8 @@ class ResumeSearch {
 
 }  // namespace
 
-std::optional<ResumePoint> find_resume_point(const Source& source, const RunRequest& request, RunListener& listener) {
+std::optional<ResumePoint> find_resume_point(const Source& source, const RunRequest& request,
+                                             RunListener& listener) {
   return ResumeSearch(source, request, listener).search();
 }
 

@@ -33,7 +33,8 @@ double seconds_since(WallClock::time_point start) {
 // Where a run picks up.
 struct Start {
   Source source;
-  std::optional<int64_t> steps_of_source;  // set if `source` is a later checkpoint than the one the user named
+  std::optional<int64_t>
+      steps_of_source;  // set if `source` is a later checkpoint than the one the user named
   bool owns_out = false;
 
   bool is_resumed() const { return steps_of_source.has_value(); }
@@ -59,6 +60,7 @@ class Run {
         listener_(listener),
         files_(request.out),
         provenance_(Provenance::of(start.source.snapshot)),
+        earlier_device_(stored_device_model(start.source.snapshot.restart)),
         start_time_(start.source.snapshot.time),
         simulation_(std::move(start.source.snapshot), start.source.settings.simulation),
         start_steps_(simulation_.steps()),
@@ -69,7 +71,8 @@ class Run {
     require_end_ahead();
     prepare_outputs(start);
     listener_.started(simulation_);
-    take_over_provenance();
+    note_change_of_device();
+    provenance_.every = request.every.value_or(0);
   }
 
   RunResult finish() {
@@ -81,7 +84,8 @@ class Run {
     } catch (const Cancelled&) {
       throw Error(fmt::format("interrupted. {}", save_last_good_state()));
     } catch (const std::exception& error) {
-      if (!has_begun) throw;
+      const bool has_moved = simulation_.steps() > start_steps_;
+      if (!has_moved && (!has_begun || request_.out.empty())) throw;
       throw Error(fmt::format("{}. {}", error.what(), save_last_good_state()));
     }
   }
@@ -98,13 +102,15 @@ class Run {
   }
 
   int64_t steps_left() const {
-    return request_.steps ? *request_.steps - (simulation_.steps() - steps_of_source_) : Simulation::kAnySteps;
+    return request_.steps ? *request_.steps - (simulation_.steps() - steps_of_source_)
+                          : Simulation::kAnySteps;
   }
 
   void require_end_ahead() const {
     if (until_ < start_time_ - slack(start_time_)) {
-      throw UsageError(fmt::format("--until is an absolute time, and {} is already past: the bodies are at {}",
-                                   time_text(until_), time_text(start_time_)));
+      throw UsageError(
+          fmt::format("--until is an absolute time, and {} is already past: the bodies are at {}",
+                      time_text(until_), time_text(start_time_)));
     }
     if (steps_left() < 0) {
       throw UsageError(fmt::format("--steps {} is already past: the run has taken {}", *request_.steps,
@@ -128,7 +134,8 @@ class Run {
       next_ = schedule_->first_at_or_after(start_time_ - slack(start_time_));
       if (request_.until) last = schedule_->first_at_or_after(until_ + slack(until_)) - 1;
       if (!request_.steps && last - next_ >= kMostSnapshots) {
-        throw UsageError(fmt::format("--every would write {} snapshots; the limit is {}", last - next_ + 1, kMostSnapshots));
+        throw UsageError(fmt::format("--every would write {} snapshots; the limit is {}", last - next_ + 1,
+                                     kMostSnapshots));
       }
       std::error_code missing;
       if (fs::equivalent(files_.numbered(next_), start.source.name, missing) &&
@@ -148,14 +155,12 @@ class Run {
     }
   }
 
-  void take_over_provenance() {
+  void note_change_of_device() const {
     const std::string device = device_model(simulation_.plan().device);
-    if (provenance_.has_run() && provenance_.device != device) {
-      listener_.note(fmt::format("This run was on {} and goes on with {}, so the bits may differ from an unbroken one's.",
-                                 provenance_.device, device));
-    }
-    provenance_.device = device;
-    provenance_.every = request_.every.value_or(0);
+    if (earlier_device_.empty() || earlier_device_ == device) return;
+    listener_.note(
+        fmt::format("This run was on {} and goes on with {}, so the bits may differ from an unbroken one's.",
+                    earlier_device_, device));
   }
 
   RunResult step_and_write() {
@@ -166,7 +171,7 @@ class Run {
       write_numbered(time);
     }
     const bool reached = step_towards(until_);
-    double end = reached ? until_ : std::max(simulation_.time(), start_time_);
+    const double end = reached ? until_ : std::max(simulation_.time(), start_time_);
     const bool is_numbered = latest_.snapshot && std::abs(latest_.snapshot->time - end) <= slack(end);
     if (!is_numbered) latest_ = output_at(end);
     for (const std::string& note : writer_.write_last(latest_, is_numbered)) listener_.note(note);
@@ -211,7 +216,8 @@ class Run {
   double fraction_done() const {
     const auto taken = static_cast<double>(simulation_.steps() - start_steps_);
     const double of_steps = taken / std::max(1.0, taken + static_cast<double>(steps_left()));
-    const double of_time = until_ > start_time_ ? (simulation_.time() - start_time_) / (until_ - start_time_) : 1;
+    const double of_time =
+        until_ > start_time_ ? (simulation_.time() - start_time_) / (until_ - start_time_) : 1;
     return std::clamp(std::max(of_steps, of_time), 0.0, 1.0);
   }
 
@@ -249,8 +255,10 @@ class Run {
     }
     try {
       const fs::path path = writer_.write_checkpoint(*spare_);
-      const std::string how = request_.out.empty() ? "give that file as the source" : "repeat the command with --resume";
-      return fmt::format("The state at time {} is saved in {}; to go on, {}.", time_text(spare_->time), path.string(), how);
+      const std::string how =
+          request_.out.empty() ? "give that file as the source" : "repeat the command with --resume";
+      return fmt::format("The state at time {} is saved in {}; to go on, {}.", time_text(spare_->time),
+                         path.string(), how);
     } catch (const std::exception& error) {
       return fmt::format("No checkpoint was saved ({}). The files written before are whole{}.", error.what(),
                          snapshots_ > 1 ? ", and --resume goes on from them" : "");
@@ -261,6 +269,7 @@ class Run {
   RunListener& listener_;
   RunFiles files_;
   Provenance provenance_;
+  std::string earlier_device_;
   double start_time_;
   Simulation simulation_;
   int64_t start_steps_;
