@@ -1,0 +1,1 @@
+orrery_tests(physics Orrery::sim Orrery::io Orrery::scenes)

@@ -1,0 +1,132 @@
+#include "core/settings.hpp"
+#include "physics/systems.hpp"
+#include "scenes/scene_table.hpp"
+
+using namespace orrery;
+using namespace orrery::test;
+
+namespace {
+
+Plan plan_for(const Snapshot& bodies, SimulationSettings settings = {}) {
+  settings.device = "cpu";
+  return choose_plan(measure_profile(bodies), settings);
+}
+
+bool is_double(const Plan& plan) { return plan.solver_options.precision == Precision::Double; }
+
+bool has_point_masses(const Plan& plan, std::string_view integrator) {
+  return plan.integrator->name == integrator && plan.softening == 0 && is_double(plan);
+}
+
+Snapshot galaxy(size_t count = 5000) {
+  Snapshot bodies = plummer_sphere(count);
+  std::ranges::fill(bodies.kind, Kind::Dark);
+  return bodies;
+}
+
+}  // namespace
+
+TEST_CASE("Each kind of system gets its own method") {
+  CHECK(has_point_masses(plan_for(plummer_sphere(1)), "radau"));
+  CHECK(has_point_masses(plan_for(plummer_sphere(100)), "radau"));
+  CHECK(has_point_masses(plan_for(asteroid_belt(5000)), "radau"));
+  CHECK(has_point_masses(plan_for(asteroid_belt(5000, 1e-12)), "hermite"));
+  CHECK(has_point_masses(plan_for(plummer_sphere(1000)), "hermite"));
+  for (const Snapshot& bodies : {galaxy(1000), plummer_sphere(20'000)}) {
+    const Plan plan = plan_for(bodies);
+    CHECK((plan.integrator->name == "leapfrog" && plan.softening > 0 && !is_double(plan)));
+  }
+}
+
+TEST_CASE("With units, the mass of a body tells a cluster from a galaxy") {
+  Snapshot bodies = plummer_sphere(20'000);
+  for (double& mass : bodies.mass) mass *= 1e4;
+  bodies.units = parse_units("cluster");
+  CHECK(plan_for(bodies).integrator->name == "hermite");
+  bodies.units = parse_units("galactic");
+  const Plan plan = plan_for(bodies);
+  CHECK(plan.integrator->name == "leapfrog");
+  for (const Choice& choice : plan.choices) {
+    CHECK(choice.reason.size() > 10);
+    if (choice.key == "softening") CHECK_THAT(choice.value, ContainsSubstring("pc"));
+    if (choice.key == "dt") CHECK_THAT(choice.value, ContainsSubstring("yr"));
+  }
+}
+
+TEST_CASE("What the user sets steers the rest") {
+  CHECK(plan_for(plummer_sphere(1000), {.softening = 0.01}).integrator->name == "leapfrog");
+  CHECK(plan_for(plummer_sphere(1000), {.integrator = "leapfrog"}).softening > 0);
+  CHECK(plan_for(plummer_sphere(1000), {.solver = "reference"}).integrator->name == "leapfrog");
+  CHECK(plan_for(galaxy(), {.integrator = "hermite"}).softening == 0);
+  CHECK(plan_for(galaxy(), {.softening = 0}).integrator->name == "hermite");
+  CHECK_THROWS_WITH(plan_for(galaxy(), {.integrator = "radau"}), ContainsSubstring("at most 4096"));
+}
+
+TEST_CASE("A file's softenings are averaged by mass") {
+  Snapshot bodies = plummer_sphere(200);
+  bodies.softening.assign(200, 0.1);
+  bodies.mass[0] = 199.0 / 200;
+  bodies.softening[0] = 0.3;
+  CHECK_THAT(plan_for(bodies).softening, WithinRel(0.2, 1e-12));
+}
+
+TEST_CASE("Two galaxies far apart get the softening and step of one, and double precision if they need it") {
+  const Plan alone = plan_for(galaxy());
+  const double distance = GENERATE(30, 1e6);
+  Snapshot both = galaxy(10'000);
+  for (size_t i = 0; i < both.size(); ++i) {
+    both.mass[i] *= 2;
+    if (i % 2 == 0) both.position[i].x += distance;
+  }
+  const Plan plan = plan_for(both);
+  CHECK_THAT(plan.softening, WithinRel(alone.softening, 0.25));
+  CHECK_THAT(plan.dt, WithinRel(alone.dt, 0.3));
+  CHECK(is_double(plan) == (distance > 100));
+}
+
+TEST_CASE("A close pair asks for double precision unless softening hides it") {
+  Snapshot bodies = galaxy();
+  bodies.position[4000] = bodies.position[17] + Vec3d{0, 1e-7, 0};
+  CHECK(is_double(plan_for(bodies, {.integrator = "leapfrog", .softening = 0})));
+  CHECK_FALSE(is_double(plan_for(bodies)));
+}
+
+TEST_CASE("Coincident bodies are an error that names both, unless they are softened or merge") {
+  Snapshot bodies = plummer_sphere(GENERATE(3, 1000));
+  bodies.position[2] = bodies.position[0];
+  CHECK_THROWS_WITH(Simulation(bodies, {}), ContainsSubstring("body 1 and body 3"));
+  CHECK(Simulation(bodies, {.merge = true}).advance(1) == 1);
+  Simulation softened(bodies, {.softening = 0.1});
+  CHECK_THROWS_WITH(softened.configure({.softening = 0}), ContainsSubstring("body 1 and body 3"));
+  CHECK(softened.advance(1) == 1);
+}
+
+TEST_CASE("Degenerate systems get a usable step") {
+  Snapshot bodies;
+  bodies.resize(GENERATE(1, 2, 300));
+  bodies.mass.assign(bodies.size(), GENERATE(0, 1));
+  SimulationSettings settings{.softening = 0.1};
+  settings.integrator = each_integrator().name;
+  Simulation simulation(bodies, settings);
+  CHECK(simulation.advance(3) == 3);
+  CHECK((simulation.time() > 0 && simulation.time() < 1e4));
+  CHECK(simulation.health().accurate);
+}
+
+TEST_CASE("Light asteroids keep their orbits with no settings") {
+  Simulation simulation(asteroid_belt(200, 1e-15), {.threads = 1});
+  Simulation massless(asteroid_belt(200), {.threads = 1});
+  CHECK(farthest_apart(run_until(simulation, 30), run_until(massless, 30)) < 1e-6);
+}
+
+TEST_CASE("With the default step, small galaxies keep their energy over ten crossing times") {
+  const char* name = GENERATE("galaxy", "hernquist", "collision", "cold-collapse");
+  CAPTURE(name);
+  const Snapshot bodies = make_scene(name, {.n = 600}, {});
+  Settings settings;
+  settings.set(bodies.settings, bodies.units);
+  settings.simulation.integrator = "leapfrog";
+  settings.simulation.threads = 1;
+  Simulation simulation(bodies, settings.simulation);
+  CHECK(health_at(simulation, 10 * simulation.profile().crossing_time).energy_error < 1e-3);
+}

@@ -1,0 +1,73 @@
+#include "physics/systems.hpp"
+
+using namespace orrery;
+using namespace orrery::test;
+
+namespace {
+
+Snapshot only(const Snapshot& bodies, const std::vector<size_t>& indices) {
+  Snapshot chosen;
+  for (const size_t i : indices) chosen.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
+  return chosen;
+}
+
+// A unit mass at rest, and a swarm of tracers on one Kepler orbit.
+Snapshot kepler_swarm(double eccentricity) {
+  const Snapshot pair = kepler_pair(eccentricity, 0);
+  Snapshot bodies = pair;
+  while (bodies.size() <= kMostPointMasses) bodies.add(0, pair.position[1], pair.velocity[1]);
+  return bodies;
+}
+
+double kepler_miss(double eccentricity, const SimulationSettings& settings) {
+  Simulation simulation(kepler_swarm(eccentricity), settings);
+  return norm(run_until(simulation, 8).position.back() - kepler_position(eccentricity, 8));
+}
+
+}  // namespace
+
+TEST_CASE("Tracers feel the masses and pull nothing", "[gpu]") {
+  const Snapshot bodies = asteroid_belt(GENERATE(1, 300));
+  Simulation simulation(bodies, {.device = each_device()});
+  const Forces found = simulation.forces();
+  double worst = 0;
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    Vec3d acceleration{};
+    double potential = 0;
+    for (const size_t j : {bodies.size() / 2, bodies.size() - 1}) {
+      if (j == i) continue;
+      const Vec3d separation = bodies.position[j] - bodies.position[i];
+      acceleration += separation * (bodies.mass[j] / std::pow(norm(separation), 3));
+      potential -= bodies.mass[j] / norm(separation);
+    }
+    worst += norm(found.acceleration[i] - acceleration) / norm(acceleration) + std::abs(found.potential[i] / potential - 1);
+  }
+  CHECK(worst < 1e-11);
+}
+
+TEST_CASE("A swarm of tracers moves as a few of them would alone", "[gpu]") {
+  const SimulationSettings settings = each_integrator_and_device();
+  const Snapshot start = asteroid_belt(300);
+  const std::vector<size_t> few{0, 150, 151, 152, 300, 301};
+  Simulation swarm(start, settings);
+  Simulation exact(only(start, few), {});
+  const double miss = farthest_apart(only(run_until(swarm, 10), few), run_until(exact, 10));
+  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-2 : 1e-7));
+}
+
+TEST_CASE("Among a swarm, the planets are still right to rounding", "[gpu]") {
+  const Snapshot start = asteroid_belt(120);
+  const std::vector<size_t> masses{61, 121};
+  Simulation swarm(start, {.device = each_device()});
+  Simulation alone(only(start, masses), {});
+  CHECK(farthest_apart(only(run_until(swarm, 200), masses), run_until(alone, 200)) < 1e-12);
+}
+
+TEST_CASE("A tracer in a swarm shortens its own steps near a mass", "[gpu]") {
+  CHECK(kepler_miss(0.95, {.device = each_device(), .dt = 0.5}) < 1e-5);
+}
+
+TEST_CASE("The tracers of a swarm converge at fifth order") {
+  const double ratio = kepler_miss(0.2, {.dt = 0.1, .accuracy = 2}) / kepler_miss(0.2, {.dt = 0.05, .accuracy = 2});
+  CHECK_THAT(std::log2(ratio), WithinAbs(5, 0.4));
+}
