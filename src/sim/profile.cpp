@@ -124,8 +124,9 @@ class Surveyor {
     double radius = profile_.has_dominant_masses
                         ? profile_.typical_offset
                         : mass_radii(points_, profile_.center_of_mass, std::array{0.5})[0];
-    if (!is_usable(radius)) radius = std::ranges::max(offsets);
-    if (!is_usable(radius)) radius = 1;
+    const double rounding = 1e-14 * norm(profile_.center_of_mass);
+    if (!is_usable(radius - rounding)) radius = std::ranges::max(offsets);
+    if (!is_usable(radius - rounding)) radius = rounding > 0 ? norm(profile_.center_of_mass) : 1;
     profile_.half_mass_radius = radius;
     double time =
         2 * radius * std::sqrt(2 * radius / (profile_.gravitational_constant * profile_.total_mass));
@@ -230,6 +231,16 @@ void each_number(Profile& p, const Visit& visit) {
 
 Profile measure_profile(const Snapshot& snapshot, bool point_masses) {
   return Surveyor(snapshot).survey(point_masses);
+}
+
+Profile profile_after_mergers(Profile before, const Snapshot& merged) {
+  const Profile now = measure_profile(merged);
+  before.count = now.count;
+  before.massive_count = now.massive_count;
+  before.heaviest_mass = now.heaviest_mass;
+  before.closest_pair = now.closest_pair;
+  before.fastest_pair = now.fastest_pair;
+  return before;
 }
 
 void store_profile(RestartState& state, Profile profile) {

@@ -61,6 +61,9 @@ struct Profile {
 // Looking for close pairs takes a sort, so among very many bodies it is done only for `point_masses`.
 Profile measure_profile(const Snapshot& snapshot, bool point_masses = false);
 
+// The counts and the pairs are new, and the scales stay.
+Profile profile_after_mergers(Profile before, const Snapshot& merged);
+
 void store_profile(RestartState& state, Profile profile);
 // The one in the snapshot's restart state, if there is one.
 std::optional<Profile> stored_profile(const Snapshot& snapshot);

@@ -53,7 +53,7 @@ void Simulation::merge_contacts() {
     backend_->download(merged, {});
     merge_partners(merged, partner);
     // Nothing is chosen anew but the solver, which a restart would choose by the new count too.
-    const Profile profile = measure_profile(merged, true);
+    const Profile profile = profile_after_mergers(profile_, merged);
     SimulationSettings pinned = plan().pinned_settings();
     pinned.device = plan().device.name();
     Plan next = choose_plan(profile, pinned);

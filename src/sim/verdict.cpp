@@ -15,17 +15,18 @@ struct Finding {
   SettingsText cure;
 };
 
-// Short enough for a method of this order to come well within its tolerance.
-std::string shortened(double step, const Plan& plan, double error, double least = 0) {
+// Short enough for a method of this order to come well within its tolerance, and no longer than the default.
+std::string shortened(double step, double by_default, const Plan& plan, double error) {
   const double factor = std::pow(plan.integrator->tolerance / error / 4, 1.0 / plan.integrator->order);
-  return fmt::format("{:.2g}", std::max(step * (factor > 0.125 ? std::min(factor, 0.5) : 0.125), least));
+  const double shorter = step * (factor > 0.125 ? std::min(factor, 0.5) : 0.125);
+  return by_default <= shorter ? "auto" : fmt::format("{:.2g}", shorter);
 }
 
 Finding blame_fixed_step(const Profile& profile, const Plan& plan, double error) {
-  const SettingsText shorter{{"dt", shortened(plan.dt, plan, error)}};
+  const SettingsText shorter{{"dt", shortened(plan.dt, default_step(profile, plan).value, plan, error)}};
   if (profile.massive_count > kMostPointMasses && plan.softening > 0)
     return {"the step is too long for the densest part", shorter};
-  const std::string verdict = profile.massive_count > 1 ? "the step is too long for the closest pair"
+  const std::string verdict = profile.massive_count > 1 || plan.fixed.empty() ? "the step is too long for the closest pair"
                                                         : "the step is too long for the fastest orbit";
   const SimulationSettings unsoftened{.softening = 0};
   const std::string_view suited = default_integrator(profile, unsoftened).value;
@@ -34,12 +35,11 @@ Finding blame_fixed_step(const Profile& profile, const Plan& plan, double error)
 }
 
 Finding blame_adaptive_step(const Profile& profile, const Plan& plan, double error) {
-  const bool is_exact = plan.integrator->name == "radau";
-  if (is_exact && plan.accuracy <= kRadauAccuracy)
+  const double by_default = default_accuracy(profile, plan).value;
+  if (plan.accuracy > by_default) return {"the steps are too long for the closest pairs", {{"accuracy", "auto"}}};
+  if (plan.integrator->name == "radau" || plan.accuracy < 0.01)
     return {"a pair passed so close that rounding spoiled its energy", {{"merge", "true"}}};
-  if (is_exact) return {"the steps are too long for the closest pair", {{"accuracy", "auto"}}};
-  Finding finding{"the steps are too long for the closest pairs",
-                  {{"accuracy", shortened(plan.accuracy, plan, error, 1e-3)}}};
+  Finding finding{"the steps are too long for the closest pairs", {{"accuracy", shortened(plan.accuracy, by_default, plan, error)}}};
   if (profile.massive_count <= kMostPointMasses)
     finding.cure = {{"integrator", "radau"}, {"dt", "auto"}, {"accuracy", "auto"}};
   return finding;

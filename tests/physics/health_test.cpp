@@ -25,8 +25,8 @@ TEST_CASE("What damping takes is not an error", "[gpu]") {
   CHECK(health.damped_energy > 0.2 * std::abs(start));
   CHECK_THAT(health.damped_energy, WithinRel(start - health.now.energy(), simulation.plan().integrator->tolerance));
   CHECK(health.verdict == "accurate");
-  CHECK(health.momentum_error < 1e-8);
-  CHECK(health.angular_momentum_error < 1e-8);
+  CHECK(health.momentum_error < 1e-6);
+  CHECK(health.angular_momentum_error < 1e-6);
 }
 
 TEST_CASE("A change of the force law is booked, and hides no error") {

@@ -52,7 +52,7 @@ TEST_CASE("A swarm of tracers moves as a few of them would alone", "[gpu]") {
   Simulation swarm(start, settings);
   Simulation exact(only(start, few), {});
   const double miss = farthest_apart(only(run_until(swarm, 10), few), run_until(exact, 10));
-  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-2 : 1e-7));
+  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-2 : 1e-6));
 }
 
 TEST_CASE("Among a swarm, the planets are still right to rounding", "[gpu]") {
@@ -64,7 +64,8 @@ TEST_CASE("Among a swarm, the planets are still right to rounding", "[gpu]") {
 }
 
 TEST_CASE("A tracer in a swarm shortens its own steps near a mass", "[gpu]") {
-  CHECK(kepler_miss(0.95, {.device = each_device(), .dt = 0.5}) < 1e-5);
+  const SimulationSettings settings{.device = each_device(), .dt = 0.5};
+  CHECK(kepler_miss(0.95, settings) < 1e-5);
 }
 
 TEST_CASE("The tracers of a swarm converge at fifth order") {

@@ -53,9 +53,12 @@ class Radau final : public Integrator<Exec> {
   }
 
   std::optional<double> adapted_step() override {
-    std::optional<double> step;
-    if (!has_swarm_) naming_bodies([&] { step = few_.next_step(); });
-    return step;
+    if (has_swarm_) return {};
+    try {
+      return few_.next_step();
+    } catch (const Stall&) {
+      return 0;  // a merger may yet clear the way
+    }
   }
 
   void save(RestartState& state) override {
