@@ -167,6 +167,17 @@ HWY_INLINE void exact_sum(double a, double b, double& high, double& low) {
   low = (a - (high - part_of_b)) + (b - part_of_b);
 }
 
+// Adds h (rate + correction) to a sum of two parts. With a fused multiply-add, only the small terms round.
+HWY_INLINE void advance(double high, double low, double h, double rate, double correction, double& new_high,
+                        double& new_low) {
+  const double product = h * rate;
+  const double product_low = HWY_NATIVE_FMA ? std::fma(h, rate, -product) : 0;
+  double sum = 0;
+  double sum_low = 0;
+  exact_sum(high, product, sum, sum_low);
+  exact_sum(sum, h * correction + (product_low + sum_low + low), new_high, new_low);
+}
+
 double damped_energy(const Rule& rule, const Problem& problem, const Motion& from, double h,
                      const Nodes* acceleration) {
   Vector total = hn::Zero(d);
@@ -208,11 +219,10 @@ StepResult step_in_lanes(const Problem& problem, const Motion& from, double h, M
   for (size_t c = 0; c < coordinates; ++c) {
     const double start = acceleration[c].at[0];
     const double fall = h * (start / 2 + weigh_changes(rule.whole_drift, acceleration[c]));
-    const double move = h * from.velocity[c] + (h * (fall + from.velocity_low[c]) + from.position_low[c]);
-    const double kick =
-        h * start + (h * weigh_changes(rule.whole_kick, acceleration[c]) + from.velocity_low[c]);
-    exact_sum(from.position[c], move, to.position[c], to.position_low[c]);
-    exact_sum(from.velocity[c], kick, to.velocity[c], to.velocity_low[c]);
+    advance(from.position[c], from.position_low[c], h, from.velocity[c], fall + from.velocity_low[c],
+            to.position[c], to.position_low[c]);
+    advance(from.velocity[c], from.velocity_low[c], h, start, weigh_changes(rule.whole_kick, acceleration[c]),
+            to.velocity[c], to.velocity_low[c]);
     all += to.position_low[c] + to.velocity_low[c];
   }
   to.last_step = h;
