@@ -56,7 +56,7 @@ Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
   const double deepest = std::max(1.0, std::cbrt(profile.effective_count) / 3);
   const double shrinkage = std::clamp(0.5 / profile.virial_ratio, 1.0, deepest);
   const std::string_view when = shrinkage > 2 ? ", once this cold system has collapsed" : "";
-  step.offer(0.15 * std::sqrt(length / profile.high_acceleration) / shrinkage,
+  step.offer(0.22 * std::sqrt(length / profile.high_acceleration) / shrinkage,
              fmt::format("from the softening and the strongest accelerations{}", when));
   // Badly followed encounters heat a system in proportion to 1 / N.
   const double leniency = std::max(1.0, std::sqrt(profile.effective_count / 2e4));
