@@ -44,7 +44,7 @@ double time_in_fixed_potential(const Profile& profile, const Plan& plan) {
 }
 
 Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
-  Shortest step{{profile.crossing_time / 100, "a hundredth of the crossing time"}};
+  Shortest step{{profile.crossing_time / 100, "from the crossing time"}};
   step.offer(time_in_fixed_potential(profile, plan) / 8, "to follow orbits in the fixed potential");
   if (is_few(profile) || (profile.has_dominant_masses && plan.softening == 0)) {
     step.offer(fastest_pair_time(profile, plan) / 100, "a hundredth of the fastest pair's time scale");
@@ -64,6 +64,8 @@ Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
              fmt::format("to follow bodies that pass each other within the softening{}", when));
   step.offer(0.3 * length * std::sqrt(length / (profile.gravitational_constant * profile.heaviest_mass)),
              "to follow orbits round the heaviest body");
+  // In equilibrium the errors of bodies on their way in and out cancel. Far from it they do not.
+  step.value /= 1 + 2.5 * std::clamp(std::abs(profile.virial_ratio - 1) - 0.25, 0.0, 0.75);
   return step;
 }
 
