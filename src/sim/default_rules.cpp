@@ -125,7 +125,7 @@ Reasoned<double> default_softening(const Profile& profile, const Plan& plan) {
 Reasoned<double> default_accuracy(const Profile& profile, const Plan& plan) {
   if (uses(plan, "radau")) return {kRadauAccuracy, "it keeps a step's error below rounding"};
   if (profile.has_dominant_masses) return {0.025, "errors add up over many like orbits"};
-  return {0.1, "Aarseth's rule with eta = 0.01"};
+  return {0.14, "Aarseth's rule with the usual eta of 0.02"};
 }
 
 Reasoned<double> default_step(const Profile& profile, const Plan& plan) {
@@ -141,7 +141,7 @@ Reasoned<double> default_merge_radius(const Profile& profile) {
 bool fills_a_gpu(const Profile& profile, const Plan& plan) {
   if (uses(plan, "radau")) return profile.tracer_count() >= 2048;
   const double pairs = static_cast<double>(profile.count) * static_cast<double>(profile.massive_count + 1);
-  return pairs >= square(uses(plan, "hermite") ? 2048.0 : 512.0);
+  return pairs >= square(uses(plan, "hermite") ? 1000.0 : 512.0);
 }
 
 Reasoned<Precision> default_precision(const Profile& profile, const Plan& plan) {

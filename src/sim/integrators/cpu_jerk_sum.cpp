@@ -1,4 +1,4 @@
-// Acceleration and jerk on one target, with a source in each SIMD lane. The root and division limit it.
+// Acceleration and jerk on one target, with a source in each SIMD lane. Arithmetic limits it.
 
 #include "sim/integrators/cpu_jerk_sum.hpp"
 
@@ -13,8 +13,20 @@ HWY_BEFORE_NAMESPACE();
 namespace orrery::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+using Tag = hn::CappedTag<double, MovingColumns::kPadding>;
+constexpr Tag d;
+
+// AVX-512 estimates it to 14 bits, and three terms of a series in the miss make that 56.
+HWY_INLINE hn::Vec<Tag> reciprocal_root(hn::Vec<Tag> x) {
+  if constexpr (!HWY_ARCH_X86 || HWY_TARGET > HWY_AVX3) return hn::Div(hn::Set(d, 1), hn::Sqrt(x));
+  const auto root = hn::ApproximateReciprocalSqrt(x);
+  const auto miss = hn::NegMulAdd(hn::Mul(x, root), root, hn::Set(d, 1));
+  const auto series =
+      hn::MulAdd(hn::MulAdd(hn::Set(d, 0.3125), miss, hn::Set(d, 0.375)), miss, hn::Set(d, 0.5));
+  return hn::MulAdd(hn::Mul(root, miss), series, root);
+}
+
 Pull sum_pull_in_lanes(const MovingColumns& bodies, size_t sources, size_t target, double softening) {
-  const hn::CappedTag<double, MovingColumns::kPadding> d;
   const auto zero = hn::Zero(d);
   auto ax = zero, ay = zero, az = zero, jx = zero, jy = zero, jz = zero;
   for (size_t j = 0; j < sources; j += hn::Lanes(d)) {
@@ -27,8 +39,7 @@ Pull sum_pull_in_lanes(const MovingColumns& bodies, size_t sources, size_t targe
                w = relative(bodies.velocity(2));
     const auto distance2 =
         hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, hn::Set(d, softening * softening))));
-    const auto inverse =
-        hn::IfThenElseZero(hn::Gt(distance2, zero), hn::Div(hn::Set(d, 1), hn::Sqrt(distance2)));
+    const auto inverse = hn::IfThenElseZero(hn::Gt(distance2, zero), reciprocal_root(distance2));
     const auto inverse2 = hn::Mul(inverse, inverse);
     const auto pull = hn::Mul(hn::Mul(hn::Load(d, bodies.mass() + j), inverse), inverse2);
     const auto fading =
