@@ -41,7 +41,8 @@ struct Snapshot {
 
   double time = 0;
   Units units;
-  SettingsText settings;  // what the scene or file asks for; the user's own choices go on top
+  bool units_are_doubtful = false;  // an absurd guess, which no output may state as a fact
+  SettingsText settings;            // what the scene or file asks for; the user's own choices go on top
   RestartState restart;
 
   size_t size() const { return mass.size(); }

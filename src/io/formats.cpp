@@ -96,7 +96,9 @@ void settle_units(FileContents& contents, const Format& format, const std::optio
     contents.units_origin = UnitsOrigin::User;
     origin = "as asked";
   } else {
-    units = format.convention;
+    if (const auto doubt = doubt_about_units(contents.snapshot); doubt && contents.obstacle.empty())
+      contents.obstacle = *doubt;
+    contents.snapshot.units_are_doubtful = !contents.obstacle.empty();
     origin = fmt::format("the convention for {} files; --units changes that", format.name);
   }
   contents.notes.insert(contents.notes.begin(), fmt::format("Units: {}, {}.", describe_units(units), origin));
@@ -112,6 +114,7 @@ FileContents read_snapshot(const std::filesystem::path& path, const SourceSettin
     InputFile file(first_part_if_missing(path));
     const Format& format = input_format(file);
     FileContents contents{.format = format.name};
+    contents.snapshot.units = format.convention;
     format.read(file, settings, contents);
     validate(contents.snapshot);
     validate_extras(contents.snapshot);
@@ -143,7 +146,6 @@ FileContents read_snapshots(std::span<const std::filesystem::path> paths, const 
 
 void require_runnable(const FileContents& contents) {
   if (!contents.obstacle.empty()) throw Error(contents.obstacle);
-  if (contents.units_origin == UnitsOrigin::Convention) require_plausible_units(contents.snapshot);
 }
 
 const Format& output_format(const std::filesystem::path& path) {

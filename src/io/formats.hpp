@@ -33,8 +33,7 @@ FileContents read_snapshot(const std::filesystem::path& path, const SourceSettin
 FileContents read_snapshots(std::span<const std::filesystem::path> paths,
                             const SourceSettings& settings = {});
 
-// Call before simulating a file. Throws an Error if it has an obstacle, or if its units were guessed and the
-// guess is physically absurd.
+// Call before simulating a file. Throws its obstacle, such as a guess at the units that is physically absurd.
 void require_runnable(const FileContents& contents);
 
 // The format that the extension asks for. Throws a UsageError.

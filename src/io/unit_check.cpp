@@ -9,7 +9,6 @@
 #include <array>
 #include <numeric>
 
-#include "core/error.hpp"
 #include "core/parallel.hpp"
 
 namespace orrery {
@@ -69,17 +68,17 @@ double implied_constant(const Snapshot& bodies, double total_mass, size_t heavie
 
 }  // namespace
 
-void require_plausible_units(const Snapshot& snapshot) {
+std::optional<std::string> doubt_about_units(const Snapshot& snapshot) {
   const double total_mass = std::accumulate(snapshot.mass.begin(), snapshot.mass.end(), 0.0);
-  if (!(total_mass > 0)) return;
+  if (!(total_mass > 0)) return {};
   const size_t heaviest = std::ranges::max_element(snapshot.mass) - snapshot.mass.begin();
   const double implied = implied_constant(snapshot, total_mass, heaviest);
   const double ratio = implied / snapshot.units.gravitational_constant();
-  if (implied == 0 || kPlausible.holds(ratio)) return;
+  if (implied == 0 || kPlausible.holds(ratio)) return {};
 
   // A unit mass shared among many bodies is how N-body units are set up, however cold the start.
   const bool is_normalised = std::abs(total_mass - 1) < 1e-3 && snapshot.mass[heaviest] < 0.2;
-  if (is_normalised && !snapshot.units.is_physical() && ratio < 1) return;
+  if (is_normalised && !snapshot.units.is_physical() && ratio < 1) return {};
 
   std::vector<std::string> likely;
   for (const std::string_view name : kCommonUnits) {
@@ -87,15 +86,15 @@ void require_plausible_units(const Snapshot& snapshot) {
       likely.push_back(fmt::format("--units {}", name));
     }
   }
-  if (likely.empty() && kConceivable.holds(ratio)) return;
-  throw Error(fmt::format(
+  if (likely.empty() && kConceivable.holds(ratio)) return {};
+  return fmt::format(
       "the file does not state its units, and in {} its bodies move {:.3g} times too {} for their gravity. "
       "{} "
       "If that is meant, give --units {}.",
       describe_units(snapshot.units), std::sqrt(ratio > 1 ? ratio : 1 / ratio), ratio > 1 ? "fast" : "slowly",
       likely.empty() ? "Give its length, mass and velocity, as in --units au,kg,au/day."
                      : fmt::format("Its numbers fit {}.", fmt::join(likely, " or ")),
-      units_text(snapshot.units)));
+      units_text(snapshot.units));
 }
 
 }  // namespace orrery

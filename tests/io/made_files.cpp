@@ -44,10 +44,43 @@ Snapshot seven_bodies() {
   return bodies;
 }
 
+Snapshot two_bodies() {
+  Snapshot bodies;
+  bodies.add(1.5, {-1, 2, 3}, {4, 5, -6});
+  bodies.add(0.25, {7, -8, -9}, {-10, 11, 12.5});
+  return bodies;
+}
+
+std::vector<std::string> two_bodies_as_tables() {
+  return {
+      "1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5",
+      "  1.5\t-1  2 3\t\t4 5 -6 \r\n\r\n0.25\t7 -8 -9\t-10 11 12.5\r\n",
+      "1.5\t\t-1\t2\t3\t4\t5\t-6\n0.25\t7\t-8\t-9\t-10\t11\t12.5\n",
+      "1.5,-1,2,3,4,5,-6\r0.25,7,-8,-9,-10,11,12.5\r",
+      "-1 2 3 4 5 -6 1.5\n7 -8 -9 -10 11 12.5 0.25\n",
+      "-1 1.5 -1 2 3 4 5 -6\n-1 0.25 7 -8 -9 -10 11 12.5\n",
+      "2\n1.5D0 -1 +2 .3E1 4 5 -6 # the first\n! the second\n0.25 7 -8 -9 -10 11 12.5\n",
+      "A 1.5 -1 2 3 4 5 -6\n\"B b\" 0.25 7 -8 -9 -10 11 12.5\n",
+      "# the mass, then x y z and vx vy vz of each of the stars\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 "
+      "12.5\n",
+      "# x y z m vx vy vz\n-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n",
+      "\xef\xbb\xbfMass,X,Y,Z,VX,VY,VZ\r\n1.5,-1,2,3,4,5,-6\r\n,,,,,,\r\n0.25,7,-8,-9,-10,11,12.5\r\n",
+      "My stars,,,\n\nvel_z, vel_y, vel_x, pos_z, pos_y, pos_x, m\n-6, 5, 4, 3, 2, -1, 1.5\n12.5, 11, -10, "
+      "-9, -8, 7, 0.25\n",
+      "m;x;y;z;vx;vy;vz\n1,5;-1;2;3;4;5;-6\n0,25;7;-8;-9;-10;11;12,5\n",
+      "name\tm\tx\ty\tz\tvx\tvy\tvz\nAlpha Cen\t1,5\t-1\t2\t3\t4\t5\t-6\n\t0,25\t7\t-8\t-9\t-10\t11\t12,5\n",
+      "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"1.5\",\"-1\",\"2\",\"3\",\"4\",\"5\",\"-6\"\n0.25,7,-"
+      "8,-9,-10,11,12.5\n",
+      ",m,x,y,z,vx,vy,vz,colour\n0,1.5,-1,2,3,4,5,-6,red\n1,0.25,7,-8,-9,-10,11,12.5,\n",
+      "m,x,y,z,vx,vy,vz\n1.5,-1,2,3,4,5,-6\nm,x,y,z,vx,vy,vz\n0.25,7,-8,-9,-10,11,12.5\n",
+  };
+}
+
 std::string gadget_file(const Snapshot& bodies, GadgetStyle style, size_t part, size_t parts) {
   std::array<uint32_t, 6> counts{}, totals{};
   std::array<double, 6> mass_table{};
-  Bytes positions{style.order}, velocities{style.order}, ids{style.order}, masses{style.order}, heat{style.order};
+  Bytes positions{style.order}, velocities{style.order}, ids{style.order}, masses{style.order},
+      heat{style.order};
   for (size_t i = 0; i < bodies.size(); ++i) {
     const auto type = static_cast<size_t>(bodies.kind[i]);
     if (bodies.kind[i] == Kind::Dark) mass_table[type] = bodies.mass[i];
@@ -123,18 +156,24 @@ std::string horizons_file(const HorizonsStyle& style) {
   for (const std::string& epoch : {style.epoch, std::string("2470000.500000000")}) {
     const double s = records.empty() ? 1 : 7;
     const std::string_view pattern =
-        style.is_csv ? "{}, A.D. 2023-Jan-01 00:00:00.0000, {: E}, {: E}, {: E}, {: E}, {: E}, {: E}, 1.0E+00, 2.0E+00,\n"
+        style.is_csv ? "{}, A.D. 2023-Jan-01 00:00:00.0000, {: E}, {: E}, {: E}, {: E}, {: E}, {: E}, "
+                       "1.0E+00, 2.0E+00,\n"
         : style.has_labels
-            ? "{} = A.D. 2023-Jan-01 00:00:00.0000 TDB \n X ={: E} Y ={: E} Z ={: E}\n VX={: E} VY={: E} VZ={: E}\n LT= 1.0E+00 RG= 2.0E+00\n"
+            ? "{} = A.D. 2023-Jan-01 00:00:00.0000 TDB \n X ={: E} Y ={: E} Z ={: E}\n VX={: E} VY={: E} "
+              "VZ={: E}\n LT= 1.0E+00 RG= 2.0E+00\n"
             : "{} = A.D. 2023-Jan-01 00:00:00.0000 TDB \n  {: E} {: E} {: E}\n  {: E} {: E} {: E}\n";
     records += fmt::format(fmt::runtime(pattern), epoch, -s, 2 * s, 3 * s, -0.01 * s, 0.02 * s, 0.03 * s);
   }
   return fmt::format(
       "****\n{}****\nTarget body name: {}   {{source: DE441}}\nCenter body name: {}   {{source: DE441}}\n"
-      "Center-site name: BODY CENTER\n****\nOutput units    : {}\nOutput type     : GEOMETRIC cartesian states\n"
-      "Reference frame : {}\n****\n{}\n****\n$$SOE\n{}$$EOE\n****\n    JDTDB    Julian Day Number, Barycentric Dynamical Time\n",
+      "Center-site name: BODY CENTER\n****\nOutput units    : {}\nOutput type     : GEOMETRIC cartesian "
+      "states\n"
+      "Reference frame : {}\n****\n{}\n****\n$$SOE\n{}$$EOE\n****\n    JDTDB    Julian Day Number, "
+      "Barycentric Dynamical Time\n",
       style.properties, style.target, style.centre, style.units, style.frame,
-      style.is_csv ? "  JDTDB,  Calendar Date (TDB),  X,  Y,  Z,  VX,  VY,  VZ,  LT,  RG," : "JDTDB\n X Y Z\n VX VY VZ", records);
+      style.is_csv ? "  JDTDB,  Calendar Date (TDB),  X,  Y,  Z,  VX,  VY,  VZ,  LT,  RG,"
+                   : "JDTDB\n X Y Z\n VX VY VZ",
+      records);
 }
 
 }  // namespace orrery::test

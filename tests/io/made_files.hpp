@@ -13,6 +13,10 @@ namespace orrery::test {
 // The dark ones have equal masses.
 Snapshot seven_bodies();
 
+Snapshot two_bodies();
+// The two bodies as people and programs save them.
+std::vector<std::string> two_bodies_as_tables();
+
 struct GadgetStyle {
   std::endian order = std::endian::little;
   bool has_labels = false;
@@ -36,8 +40,9 @@ std::string tipsy_file(const Snapshot& bodies, TipsyStyle style = {});
 
 struct HorizonsStyle {
   std::string target = "Earth (399)";
-  std::string properties = "  Vol. Mean Radius (km) = 6371.01+-0.02   GM 1-sigma, km^3/s^2 = 0.0014\n"
-                           "  GM, km^3/s^2          = 398600.435436   Inner core rad  = 1215 km\n";
+  std::string properties =
+      "  Vol. Mean Radius (km) = 6371.01+-0.02   GM 1-sigma, km^3/s^2 = 0.0014\n"
+      "  GM, km^3/s^2          = 398600.435436   Inner core rad  = 1215 km\n";
   std::string centre = "Solar System Barycenter (0)";
   std::string frame = "Ecliptic of J2000.0";
   std::string units = "AU-D";

@@ -1,42 +1,14 @@
 #include <fmt/format.h>
 
+#include <catch2/generators/catch_generators_range.hpp>
+
 #include "io/reading.hpp"
 
 using namespace orrery;
 using namespace orrery::test;
 
-namespace {
-
-Snapshot two_bodies() {
-  Snapshot bodies;
-  bodies.add(1.5, {-1, 2, 3}, {4, 5, -6});
-  bodies.add(0.25, {7, -8, -9}, {-10, 11, 12.5});
-  return bodies;
-}
-
-}  // namespace
-
 TEST_CASE("tables read alike however they were saved") {
-  const std::string text = GENERATE(
-      as<std::string>(), "1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5",
-      "  1.5\t-1  2 3\t\t4 5 -6 \r\n\r\n0.25\t7 -8 -9\t-10 11 12.5\r\n",
-      "1.5\t\t-1\t2\t3\t4\t5\t-6\n0.25\t7\t-8\t-9\t-10\t11\t12.5\n",
-      "1.5,-1,2,3,4,5,-6\r0.25,7,-8,-9,-10,11,12.5\r", "-1 2 3 4 5 -6 1.5\n7 -8 -9 -10 11 12.5 0.25\n",
-      "-1 1.5 -1 2 3 4 5 -6\n-1 0.25 7 -8 -9 -10 11 12.5\n",
-      "2\n1.5D0 -1 +2 .3E1 4 5 -6 # the first\n! the second\n0.25 7 -8 -9 -10 11 12.5\n",
-      "A 1.5 -1 2 3 4 5 -6\n\"B b\" 0.25 7 -8 -9 -10 11 12.5\n",
-      "# the mass, then x y z and vx vy vz of each of the stars\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 "
-      "12.5\n",
-      "# x y z m vx vy vz\n-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n",
-      "\xef\xbb\xbfMass,X,Y,Z,VX,VY,VZ\r\n1.5,-1,2,3,4,5,-6\r\n,,,,,,\r\n0.25,7,-8,-9,-10,11,12.5\r\n",
-      "My stars,,,\n\nvel_z, vel_y, vel_x, pos_z, pos_y, pos_x, m\n-6, 5, 4, 3, 2, -1, 1.5\n12.5, 11, -10, "
-      "-9, -8, 7, 0.25\n",
-      "m;x;y;z;vx;vy;vz\n1,5;-1;2;3;4;5;-6\n0,25;7;-8;-9;-10;11;12,5\n",
-      "name\tm\tx\ty\tz\tvx\tvy\tvz\nAlpha Cen\t1,5\t-1\t2\t3\t4\t5\t-6\n\t0,25\t7\t-8\t-9\t-10\t11\t12,5\n",
-      "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"1.5\",\"-1\",\"2\",\"3\",\"4\",\"5\",\"-6\"\n0.25,7,-"
-      "8,-9,-10,11,12.5\n",
-      ",m,x,y,z,vx,vy,vz,colour\n0,1.5,-1,2,3,4,5,-6,red\n1,0.25,7,-8,-9,-10,11,12.5,\n",
-      "m,x,y,z,vx,vy,vz\n1.5,-1,2,3,4,5,-6\nm,x,y,z,vx,vy,vz\n0.25,7,-8,-9,-10,11,12.5\n");
+  const std::string text = GENERATE(from_range(two_bodies_as_tables()));
   CAPTURE(text);
   check_same_state(read_bytes(text).snapshot, two_bodies());
 }

@@ -136,6 +136,7 @@ void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& chec
   Group own = file.add_group("Orrery");
   own.set("FormatVersion", kFormatVersion);
   own.set_text("Units", units_text(snapshot.units));
+  if (snapshot.units_are_doubtful) own.set("UnitsAreDoubtful", int32_t{1});
   own.set_text("Checksum", checksum.text());
   own.add("Kinds", snapshot.kind);
   if (!snapshot.radius.empty()) own.add("Radii", snapshot.radius);
@@ -168,6 +169,7 @@ void read_own_group(const Group& own, FileContents& contents) {
   Snapshot& bodies = contents.snapshot;
   const Units units = parse_units(own.text("Units").value_or(""));
   contents.state_units(units);
+  if (own.number("UnitsAreDoubtful")) contents.units_origin = UnitsOrigin::Convention;
   contents.notes.clear();
   const Group settings = own.group("Settings");
   for (const std::string& key : settings.attributes()) {

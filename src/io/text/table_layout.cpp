@@ -249,7 +249,9 @@ TableLayout find_table_layout(std::span<const Line> lines, std::string_view colu
 }
 
 std::string properties_title(const Snapshot& snapshot) {
-  std::string title = fmt::format("units={} | time={}", units_text(snapshot.units), snapshot.time);
+  std::string title =
+      fmt::format("units={} | time={}", snapshot.units_are_doubtful ? "unknown" : units_text(snapshot.units),
+                  snapshot.time);
   for (const auto& [key, value] : snapshot.settings) {
     if (key != "units") title += fmt::format(" | {}={}", key, escape(value));
   }

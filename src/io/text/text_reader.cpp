@@ -171,7 +171,7 @@ void apply_properties(TableLayout& layout, FileContents& contents) {
       contents.snapshot.time = parse_quantity(value, Dimension::None, {});
     } else if (key != "units") {
       contents.snapshot.settings[key] = value;
-    } else if (contents.units_origin != UnitsOrigin::File) {
+    } else if (contents.units_origin != UnitsOrigin::File && value != "unknown") {
       try {
         contents.state_units(parse_units(value));
       } catch (const UsageError&) {

@@ -46,7 +46,7 @@ std::optional<std::pair<size_t, size_t>> find_spoilt_pair(const Snapshot& snapsh
 // Masses are multiplied by G, so lengths, velocities and times keep their numbers.
 void write_family(const Snapshot& snapshot, size_t f, Widths widths, AtomicFile& file) {
   const Family& family = kFamilies[f];
-  const double g = snapshot.units.gravitational_constant();
+  const double g = snapshot.units_are_doubtful ? 1 : snapshot.units.gravitational_constant();
   const std::optional<double> softening = chosen_softening(snapshot);
   std::string records(std::min(kRecordsAtOnce, snapshot.size()) * widths.record(family), '\0');
   size_t used = 0;
@@ -66,7 +66,7 @@ void write_family(const Snapshot& snapshot, size_t f, Widths widths, AtomicFile&
     if (snapshot.kind[i] == Kind::BlackHole) extras[kFormationTimeSlot] = -1;
     extras[family.softening_slot] =
         softening.value_or(snapshot.softening.empty() ? 0 : snapshot.softening[i]);
-    extras[family.extra_floats - 1] = kOwnPotential;
+    extras[family.extra_floats - 1] = snapshot.units_are_doubtful ? 0 : kOwnPotential;
     for (size_t k = 0; k < family.extra_floats; ++k) put(extras[k]);
     if (!fits) {
       file.fail(fmt::format("{} is beyond the range of Tipsy's single precision; write .hdf5 or .csv",
@@ -79,7 +79,7 @@ void write_family(const Snapshot& snapshot, size_t f, Widths widths, AtomicFile&
 
 Notes notes_on_writing(const Snapshot& snapshot) {
   Notes notes;
-  if (const Units& units = snapshot.units; units.is_physical()) {
+  if (const Units& units = snapshot.units; units.is_physical() && !snapshot.units_are_doubtful) {
     const double mass_unit = 1 / units.gravitational_constant();
     notes.push_back(fmt::format(
         "Tipsy is written with G = 1, in units of {}, {} and {} (dKpcUnit = {:.9g}, dMsolUnit = {:.9g}).",

@@ -1,0 +1,76 @@
+// Any bytes, read as a file, give bodies or an Error; and bodies that were read survive being written as CSV.
+// ORRERY_FUZZ_FOLDER names a scratch folder, whose "corpus" is filled with the tests' own files at the start.
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/error.hpp"
+#include "io/formats.hpp"
+#include "io/made_files.hpp"
+
+namespace {
+
+using namespace orrery;
+namespace fs = std::filesystem;
+
+fs::path scratch_folder() {
+  const char* folder = std::getenv("ORRERY_FUZZ_FOLDER");
+  return folder != nullptr ? folder : ".";
+}
+
+fs::path save(const fs::path& name, std::string_view bytes) {
+  const fs::path path = scratch_folder() / name;
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
+}
+
+void write_seeds() {
+  using namespace test;
+  const Snapshot bodies = seven_bodies();
+  std::vector<std::string> seeds{
+      gadget_file(bodies),
+      gadget_file(bodies, {}, 0, 2),
+      gadget_file(bodies, {.order = std::endian::big, .has_labels = true, .is_double = true, .redshift = 1}),
+      gadget_file(bodies, {.has_long_ids = true, .has_gadget4_header = true}),
+      tipsy_file(bodies),
+      tipsy_file(bodies, {.order = std::endian::little, .is_padded = false, .is_double = true}),
+      horizons_file({.has_labels = false}),
+      horizons_file() + horizons_file({.target = "Sun (10)", .units = "KM-S", .is_csv = true}),
+      "mass,x,y,z,vx,vy,vz,id,kind,name,\"units=3au 1e3kg km/s | time=2 | "
+      "follow=a%7cb\"\n1,2,3,4,5,6,7,8,dark,\"'=A\",\n",
+      "# units: cluster\nt m (kg) x [au] y z vx_km_s vy vz radius\n0 1 2 3 4 5 6 7 8\n"};
+  for (const std::string& table : two_bodies_as_tables()) seeds.push_back(table);
+  fs::create_directories(scratch_folder() / "corpus");
+  for (size_t k = 0; k < seeds.size(); ++k) save(fmt::format("corpus/seed-{}", k), seeds[k]);
+}
+
+void require_round_trip(const Snapshot& bodies) {
+  const fs::path path = scratch_folder() / "again.csv";
+  write_snapshot(path, bodies, true);
+  const Snapshot again = read_snapshot(path).snapshot;
+  const bool is_same = again.mass == bodies.mass && again.position == bodies.position &&
+                       again.velocity == bodies.velocity && again.id == bodies.id &&
+                       again.kind == bodies.kind && again.time == bodies.time &&
+                       (again.units == bodies.units || bodies.units_are_doubtful);
+  if (!is_same) std::abort();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  write_seeds();
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const fs::path path = save("input.0", {reinterpret_cast<const char*>(data), size});
+  FileContents contents;
+  try {
+    contents = read_snapshot(path);
+  } catch (const Error&) {
+    return 0;
+  }
+  require_round_trip(contents.snapshot);
+  return 0;
+}
