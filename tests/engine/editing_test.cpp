@@ -30,9 +30,9 @@ Inspection inspect_body(Simulation& simulation, size_t index) {
       .value();
 }
 
-AddBodies thrown(const SceneSketch& sketch, size_t projectile, const PointMass& start, double size = 1) {
+AddBodies thrown(const Simulation& scene, size_t projectile, const PointMass& start, double size = 1) {
   return {
-      std::make_shared<Snapshot>(make_projectile(sketch, {&projectile_table()[projectile], start, size}, 1))};
+      std::make_shared<Snapshot>(make_projectile(scene, {&projectile_table()[projectile], start, size}, 1))};
 }
 
 TEST_CASE("a planet goes round the Sun, and a moon round its planet") {
@@ -47,7 +47,7 @@ TEST_CASE("a planet goes round the Sun, and a moon round its planet") {
 
   const BodyState earth = planets.body(3);
   const PointMass moon{3.7e-8, earth.position + Vec3d{0.00257, 0, 0}, earth.velocity + Vec3d{0, 0.2171, 0}};
-  Simulation with_moon = with_edit(planets, thrown(sketch_scene(planets), 0, moon));
+  Simulation with_moon = with_edit(planets, thrown(planets, 0, moon));
   const Inspection found = inspect_body(with_moon, 9);
   CHECK(found.host == "Earth");
   CHECK_THAT(found.period.value() * 365.25, WithinRel(27.2, 0.01));
@@ -78,11 +78,11 @@ TEST_CASE("a handle finds its body after others have gone") {
 
 TEST_CASE("whatever is thrown has the mass, place and velocity that were asked for, and ids of its own") {
   Simulation galaxy = start("galaxy", {{"n", "1000"}});
-  const SceneSketch sketch = sketch_scene(galaxy);
+  
   for (size_t k = 0; k < projectile_table().size(); ++k) {
     CAPTURE(projectile_table()[k].name);
-    const PointMass start{usual_mass(projectile_table()[k], sketch), {40, 0, 5}, {-100, 50, 0}};
-    Snapshot after = with_edit(galaxy, thrown(sketch, k, start, 20)).snapshot();
+    const PointMass start{usual_mass(projectile_table()[k], galaxy.profile()), {40, 0, 5}, {-100, 50, 0}};
+    Snapshot after = with_edit(galaxy, thrown(galaxy, k, start, 20)).snapshot();
     const PointMass added = centre_of_mass({after, 1000, after.size() - 1000});
     CHECK_THAT(added.mass, WithinRel(start.mass, 1e-12));
     CHECK(norm(added.position - start.position) < 0.01);
@@ -96,7 +96,7 @@ TEST_CASE("the preview is the path that a thrown body then takes") {
   const auto miss = [](Simulation scene, const PointMass& start, double duration) {
     const SceneSketch sketch = sketch_scene(scene);
     const std::vector<Vec3d> path = preview_path(sketch, start, duration);
-    Simulation real = with_edit(scene, thrown(sketch, 1, start));
+    Simulation real = with_edit(scene, thrown(scene, 1, start));
     real.advance(Simulation::kAnySteps, duration);
     return norm(real.snapshot(duration).position.back() - path.back());
   };

@@ -1,11 +1,13 @@
+#include <fmt/format.h>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "core/error.hpp"
 #include "core/random.hpp"
 #include "measures.hpp"
-#include "scenes/orbit.hpp"
+#include "scenes/models/model.hpp"
 #include "scenes/scene_writer.hpp"
 #include "support/environment.hpp"
 
@@ -56,7 +58,8 @@ TEST_CASE("Components are turned, moved and labelled") {
     velocity = [1, 2, 3])");
   REQUIRE(bodies.size() == 1001);
   CHECK(bodies.time == 2.5);
-  CHECK(bodies.settings == SettingsText{{"dt", "0.01"}, {"integrator", "leapfrog"}, {"camera_distance", "12"}});
+  CHECK(bodies.settings ==
+        SettingsText{{"dt", "0.01"}, {"integrator", "leapfrog"}, {"camera_distance", "12"}});
   CHECK(bodies.name[0] == "Hole");
   CHECK(bodies.kind[0] == Kind::BlackHole);
   for (size_t i = 1; i <= 100; ++i) CHECK_THAT(bodies.position[i].y, WithinAbs(5, 1e-12));
@@ -102,7 +105,8 @@ TEST_CASE("A file joins a scene in the scene's units") {
 
   CHECK_THROWS_WITH(test::scene_from_text("units = 'solar'" + file, {}, pair_in("nbody")),
                     ContainsSubstring("mine.toml:2: the file has no physical units"));
-  const Snapshot scaled = test::scene_from_text("units = 'solar'" + file + "mass = 4\nscale = 4", {}, pair_in("nbody"));
+  const Snapshot scaled =
+      test::scene_from_text("units = 'solar'" + file + "mass = 4\nscale = 4", {}, pair_in("nbody"));
   CHECK_THAT(scaled.velocity[1].y, WithinRel(6.283, 1e-4));
 }
 
@@ -129,7 +133,8 @@ TEST_CASE("A mistake in a scene file is named with its line") {
       {"[component]\nmodel = 'body'", ":1: each component starts with [[component]]"},
       {"[[component]]\nmass = 1", ":1: a component needs a model"},
       {"[[component]]\nmodel = 'plumer'", ":2: unknown model 'plumer'. Did you mean 'plummer'?"},
-      {"[[component]]\nmodel = 'galaxy'\n\ndisk.mass = 1", ":4: unknown key 'disk.mass'. Did you mean 'disc.mass'?"},
+      {"[[component]]\nmodel = 'galaxy'\n\ndisk.mass = 1",
+       ":4: unknown key 'disk.mass'. Did you mean 'disc.mass'?"},
       {"[[component]]\nmodel = 'galaxy'\nhalo.radius = 1e300", ":1: "},
       {"[[component]]\nmodel = 'plummer'\nmass = 1e300\nradius = 1e-300", ":1: the component's numbers"},
       {"[[component]]\nmodel = 'file'", ":1: a file needs a path"},
@@ -144,7 +149,8 @@ TEST_CASE("A mistake in a scene file is named with its line") {
 
 TEST_CASE("A scene file reads the same as Windows saves it") {
   const test::ScratchFolder folder;
-  const auto path = folder.write("A B.TOML", "\xEF\xBB\xBF[[component]]\r\nmodel = 'body'\r\n\r\nmass = 2\r\n");
+  const auto path =
+      folder.write("A B.TOML", "\xEF\xBB\xBF[[component]]\r\nmodel = 'body'\r\n\r\nmass = 2\r\n");
   CHECK(make_scene(path.string()).mass == std::vector{2.0});
   CHECK_THROWS_WITH(make_scene((folder / "none.toml").string()), ContainsSubstring("none.toml"));
 }
@@ -154,7 +160,8 @@ TEST_CASE("A saved set-up opens with the same bodies, settings and camera") {
   Settings settings{.source = {.n = 500, .seed = 9}};
   const Snapshot original = make_scene(name, settings.source);
   settings.set(original.settings);
-  settings.set({{"dt", "0.0001234567890123"}, {"camera_azimuth", "77"}, {"exposure", "-1"}, {"device", "cpu"}});
+  settings.set(
+      {{"dt", "0.0001234567890123"}, {"camera_azimuth", "77"}, {"exposure", "-1"}, {"device", "cpu"}});
 
   const Snapshot reopened = test::scene_from_text(scene_file_text(name, settings, "."));
   CHECK((reopened.position == original.position));
@@ -171,8 +178,38 @@ TEST_CASE("A set-up saved in another folder still finds its particle file") {
   const auto data = folder.write("it's \"here\".csv", "");
   const auto first = folder.write("first.toml", scene_file_text(data.string(), {}, folder.path()));
   std::filesystem::create_directory(folder / "deeper");
-  const auto second = folder.write("deeper/second.toml", scene_file_text(first.string(), {}, folder / "deeper"));
+  const auto second =
+      folder.write("deeper/second.toml", scene_file_text(first.string(), {}, folder / "deeper"));
   std::filesystem::path asked;
   CHECK(make_scene(second.string(), {}, pair_in("solar", &asked)).size() == 2);
   CHECK(std::filesystem::equivalent(asked, data));
+}
+
+TEST_CASE("Any values of a model's keys give sound bodies or a message") {
+  const std::vector<double> values{0, 1e-300, 1e-6, 0.02, 0.3, 1, 2, 5, 30, 1e6, 1e300};
+  Random random(11);
+  for (const ModelInfo& info : model_table()) {
+    if (info.name == "file") continue;
+    const std::unique_ptr<Model> model = info.make();
+    const std::vector<Parameter> parameters = model->parameters();
+    for (int trial = 0; trial < 12; ++trial) {
+      std::string text =
+          "n = 60\n[[component]]\nmodel = 'body'\n[[component]]\nmodel = '" + std::string(info.name) + "'\n";
+      for (const Parameter& parameter : parameters) {
+        const double value = values[random.bits() % values.size()];
+        const bool is_allowed = std::holds_alternative<double*>(parameter.field) && value >= parameter.min &&
+                                value <= parameter.max;
+        if (is_allowed && random.uniform() < 0.4) text += fmt::format("{} = {:e}\n", parameter.name, value);
+      }
+      CAPTURE(text);
+      Snapshot bodies;
+      try {
+        bodies = test::scene_from_text(text);
+      } catch (const Error& error) {
+        CHECK_THAT(error.what(), ContainsSubstring("mine.toml:4: "));
+        continue;
+      }
+      CHECK_NOTHROW(validate(bodies));
+    }
+  }
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
+#include <numeric>
 
 #include "scenes/scene_builder.hpp"
 
@@ -38,7 +38,7 @@ void add_sample(SceneSketch& sketch, const Snapshot& bodies) {
     std::vector<size_t> kept;
   };
   std::map<uint16_t, Tally> components;
-  const double share = sketch.whole.mass / kSketchSize;
+  const double share = std::reduce(bodies.mass.begin(), bodies.mass.end()) / kSketchSize;
   double owed = share / 2;
   for (size_t i = 0; i < bodies.size(); ++i) {
     if (bodies.mass[i] >= share) {
@@ -75,17 +75,13 @@ std::span<const ProjectileInfo> projectile_table() {
 }
 
 SceneSketch sketch_scene(Simulation& simulation, Simulation::Moment moment) {
-  Snapshot bodies = simulation.snapshot(moment);
+  const Snapshot bodies = simulation.snapshot(moment);
   const Plan& plan = simulation.plan();
-  SceneSketch sketch{.count = bodies.size(),
-                     .softening = plan.softening,
-                     .whole = centre_of_mass({bodies, 0, bodies.size()})};
+  SceneSketch sketch{.is_exact = simulation.profile().massive_count < kMostPointMasses};
   sketch.bodies.units = bodies.units;
   sketch.settings = {
       .device = "cpu", .threads = 1, .softening = plan.softening, .damping = plan.settings.damping};
   sketch.settings.potential = plan.settings.potential;
-  sketch.is_exact = std::cmp_less(std::ranges::count_if(bodies.mass, [](double mass) { return mass > 0; }),
-                                  kMostPointMasses);
   if (sketch.is_exact) {
     for (size_t i = 0; i < bodies.size(); ++i) {
       if (bodies.mass[i] > 0) sketch.bodies.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
@@ -98,10 +94,10 @@ SceneSketch sketch_scene(Simulation& simulation, Simulation::Moment moment) {
   return sketch;
 }
 
-double usual_mass(const ProjectileInfo& projectile, const SceneSketch& scene) {
-  const double share = scene.is_exact ? projectile.mass_among_few : projectile.mass_among_many;
-  const double whole = scene.whole.mass > 0 ? scene.whole.mass : 1;
-  return whole * std::max(share, scene.is_exact ? 0 : 1 / static_cast<double>(scene.count));
+double usual_mass(const ProjectileInfo& projectile, const Profile& scene) {
+  const double whole = scene.total_mass > 0 ? scene.total_mass : 1;
+  if (scene.massive_count <= kMostPointMasses) return whole * projectile.mass_among_few;
+  return whole * std::max(projectile.mass_among_many, 1 / static_cast<double>(scene.massive_count));
 }
 
 std::vector<Vec3d> preview_path(const SceneSketch& scene, const PointMass& start, double duration) {
@@ -128,7 +124,8 @@ std::vector<Vec3d> preview_path(const SceneSketch& scene, const PointMass& start
   return path;
 }
 
-Snapshot make_projectile(const SceneSketch& scene, const Throw& thrown, int64_t seed) {
+Snapshot make_projectile(const Simulation& scene, const Throw& thrown, int64_t seed) {
+const Profile& profile = scene.profile();
   const ProjectileInfo& projectile = *thrown.projectile;
   Snapshot bodies;
   if (projectile.model == nullptr) {
@@ -136,12 +133,12 @@ Snapshot make_projectile(const SceneSketch& scene, const Throw& thrown, int64_t 
     bodies.name = {std::string(projectile.name)};
   } else {
     const std::string softening =
-        scene.softening > 0 ? fmt::format("settings.softening = {:e}\n", scene.softening) : "";
-    const std::string text = fmt::format("units = '{}'\n{}[[component]]\n{}", units_text(scene.bodies.units),
+        scene.plan().softening > 0 ? fmt::format("settings.softening = {:e}\n", scene.plan().softening) : "";
+    const std::string text = fmt::format("units = '{}'\n{}[[component]]\n{}", units_text(profile.units),
                                          softening, projectile.model(thrown.start.mass, thrown.size));
     // Its bodies weigh about as much as the scene's.
     const double in_proportion =
-        static_cast<double>(scene.count) * std::min(1.0, thrown.start.mass / scene.whole.mass);
+        static_cast<double>(profile.massive_count) * std::min(1.0, thrown.start.mass / profile.total_mass);
     const auto count = static_cast<int64_t>(std::clamp(in_proportion, kFewestThrown, kMostThrown));
     bodies = build_scene(parse_scene({.name = std::string(projectile.name), .text = text}),
                          {.n = count, .seed = seed}, {});

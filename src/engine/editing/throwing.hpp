@@ -23,11 +23,6 @@ struct SceneSketch {
   Snapshot bodies;
   SimulationSettings settings;
   bool is_exact = false;  // it has every body that has mass
-
-  // Of the scene itself.
-  size_t count = 0;
-  double softening = 0;
-  PointMass whole;
 };
 
 SceneSketch sketch_scene(Simulation& simulation, Simulation::Moment moment = {});
@@ -38,13 +33,13 @@ struct Throw {
   double size = 0;  // across which most of a cluster's or a galaxy's light lies
 };
 
-double usual_mass(const ProjectileInfo& projectile, const SceneSketch& scene);
+double usual_mass(const ProjectileInfo& projectile, const Profile& scene);
 
 // Where the projectile's centre will be over the coming time. The scene feels its pull too. The path is cut
 // short where it would take long to compute.
 std::vector<Vec3d> preview_path(const SceneSketch& scene, const PointMass& start, double duration);
 
 // In the scene's units, and in equilibrium at its softening.
-Snapshot make_projectile(const SceneSketch& scene, const Throw& thrown, int64_t seed);
+Snapshot make_projectile(const Simulation& scene, const Throw& thrown, int64_t seed);
 
 }  // namespace orrery
