@@ -16,6 +16,13 @@ struct Slots {
   ORRERY_HD size_t body(size_t slot) const { return order != nullptr ? order[slot] : slot; }
 };
 
+// What a body counts for in the diagnostics: its mass, or 1 if no body has any.
+struct Weights {
+  const double* mass = nullptr;
+
+  ORRERY_HD double operator()(size_t body) const { return mass != nullptr ? mass[body] : 1; }
+};
+
 // The state in one memory space, always in double, and in the user's order.
 template <class Exec>
 struct Bodies {
@@ -29,6 +36,7 @@ struct Bodies {
   size_t size() const { return mass.size(); }
   size_t tracer_count() const { return size() - massive_count; }
   Sources sources() const { return {position.data(), mass.data(), size(), total_mass}; }
+  Weights weights() const { return {massive_count > 0 ? mass.data() : nullptr}; }
   Slots slots() const { return {tracer_count() > 0 ? slot_order.data() : nullptr}; }
 
   void upload(Exec& exec, const Snapshot& snapshot) {

@@ -46,6 +46,7 @@ double time_in_fixed_potential(const Profile& profile, const Plan& plan) {
 Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
   Shortest step{{profile.crossing_time / 100, "from the crossing time"}};
   step.offer(time_in_fixed_potential(profile, plan) / 8, "to follow orbits in the fixed potential");
+  step.offer(0.05 / plan.settings.damping, "to follow the damping");
   if (is_few(profile) || (profile.has_dominant_masses && plan.softening == 0)) {
     step.offer(fastest_pair_time(profile, plan) / 100, "a hundredth of the fastest pair's time scale");
     step.offer(profile.light_body_time / 20, "to follow a typical orbit");

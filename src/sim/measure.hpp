@@ -34,11 +34,11 @@ struct Totals {
 template <class Exec>
 Diagnostics measure(Exec& exec, const Bodies<Exec>& bodies, const double* potential,
                     const FixedPotential& fixed) {
-  const double* mass = bodies.massive_count > 0 ? bodies.mass.data() : nullptr;
+  const Weights weight = bodies.weights();
   const Vec3d* position = bodies.position.data();
   const Vec3d* velocity = bodies.velocity.data();
   const auto term = [=] ORRERY_HD(size_t i) {
-    const double m = mass != nullptr ? mass[i] : 1;
+    const double m = weight(i);
     if (m == 0) return Totals{};
     const Vec3d momentum = m * velocity[i];
     const FixedField field = fixed.at(position[i]);
@@ -74,11 +74,12 @@ std::array<double, 3> lagrangian_radii(Exec& exec, const Bodies<Exec>& bodies) {
   const Buffer<MassPoint, Exec> sample(chosen.size());
   const size_t* slot = chosen.data();
   const Slots slots = bodies.slots();
-  const Sources all = bodies.sources();
+  const Weights weight = bodies.weights();
+  const Vec3d* position = bodies.position.data();
   MassPoint* point = sample.data();
   exec.for_each(chosen.size(), [=] ORRERY_HD(size_t k) {
     const size_t i = slots.body(slot[k]);
-    point[k] = {all.position[i], weighs ? all.mass[i] : 1};
+    point[k] = {position[i], weight(i)};
   });
   const std::vector<MassPoint> points = sample.download(exec);
   const std::vector<double> radii = mass_radii(points, inner_center(points), kLagrangianFractions);

@@ -15,6 +15,9 @@ struct Finding {
   SettingsText cure;
 };
 
+// Then the energy is that of the tracers, whose method is of lower order than radau's.
+bool is_only_a_swarm(const Profile& profile) { return profile.massive_count == 0 && is_a_swarm(profile.count, 0); }
+
 // Short enough for a method of this order to come well within its tolerance, and no longer than the default.
 std::string shortened(double step, double by_default, const Plan& plan, double error) {
   const double factor = std::pow(plan.integrator->tolerance / error / 4, 1.0 / plan.integrator->order);
@@ -37,6 +40,8 @@ Finding blame_fixed_step(const Profile& profile, const Plan& plan, double error)
 Finding blame_adaptive_step(const Profile& profile, const Plan& plan, double error) {
   const double by_default = default_accuracy(profile, plan).value;
   if (plan.accuracy > by_default) return {"the steps are too long for the closest pairs", {{"accuracy", "auto"}}};
+  if (is_only_a_swarm(profile) && plan.accuracy >= 0.01)
+    return {"the steps are too long for the fastest orbits", {{"accuracy", fmt::format("{:.2g}", plan.accuracy / 2)}}};
   if (plan.integrator->name == "radau" || plan.accuracy < 0.01)
     return {"a pair passed so close that rounding spoiled its energy", {{"merge", "true"}}};
   Finding finding{"the steps are too long for the closest pairs", {{"accuracy", shortened(plan.accuracy, by_default, plan, error)}}};
@@ -62,7 +67,7 @@ std::optional<Finding> find_hard_binary(const Profile& profile, const Plan& plan
 }  // namespace
 
 void judge(const Profile& profile, const Plan& plan, double recent_error, Health& health) {
-  const double tolerance = plan.integrator->tolerance;
+  const double tolerance = std::max(plan.integrator->tolerance, is_only_a_swarm(profile) ? 1e-4 : 0);
   health.accurate = recent_error <= tolerance;
   Finding finding{health.energy_error <= tolerance ? "accurate" : "accurate since the settings last changed"};
   if (!health.accurate) {

@@ -107,3 +107,16 @@ TEST_CASE("The Lagrangian radii are a Plummer sphere's, wherever it is and whate
     CHECK_THAT(health.lagrangian_radii[k], WithinRel(expected, 0.04));
   }
 }
+
+TEST_CASE("Where no body has mass, the books are kept for unit masses", "[gpu]") {
+  SimulationSettings settings = each_integrator_and_device();
+  settings.potential = "hernquist(mass=4, radius=1)";
+  settings.damping = 0.05;
+  Snapshot start;
+  const size_t count = GENERATE(3, 101);
+  while (start.size() < count) start.add(0, {1, 0, 0}, {0, 0.9, 0});
+  Simulation simulation(start, settings);
+  const Health health = health_at(simulation, 4);
+  CHECK(health.damped_energy > 0.1 * static_cast<double>(count));
+  CHECK(health.verdict == "accurate");
+}

@@ -53,6 +53,8 @@ FewBodies::FewBodies(const Plan& plan, std::span<const double> mass, std::span<c
       now_.velocity.push_back(state[2 * i + 1][axis]);
     }
   }
+  problem_.weight.assign(mass.begin(), mass.end());
+  if (problem_.sources == 0) std::ranges::fill(problem_.weight, 1);
   now_.position_low.resize(3 * mass.size());
   now_.velocity_low.resize(3 * mass.size());
   now_.acceleration.resize(3 * mass.size());

@@ -169,7 +169,7 @@ class Hermite final : public Integrator<Exec> {
     const Bodies<Exec>& bodies = system_.bodies;
     const double strength = plan.gravitational_constant * bodies.total_mass;
     const double share_of_typical = plan.solver_options.precision == Precision::Single ? 1e-3 : 1e-9;
-    return {stars,
+    return {stars, bodies.weights(),
             plan.law(),
             plan.accuracy,
             plan.dt,

@@ -106,6 +106,7 @@ struct Predict {
 
 struct Correct {
   Stars stars;
+  Weights weight;
   ForceLaw law;
   double accuracy;
   double longest_step;
@@ -139,7 +140,7 @@ struct Correct {
     stars.position[slot] += (h / 2) * (v0 + v1) + bend * (start.acceleration - end.acceleration);
     stars.velocity[slot] = v1;
     if (law.damping == 0) return;
-    stars.damped_energy[slot] += law.damping * stars.mass[stars.slots.body(slot)] *
+    stars.damped_energy[slot] += law.damping * weight(stars.slots.body(slot)) *
                                  (h / 2 * (norm2(v0) + norm2(v1)) +
                                   2 * bend * (dot(v0, start.acceleration) - dot(v1, end.acceleration)));
   }

@@ -4,9 +4,11 @@
 // Damping is an exact decay for half a step on either side, which keeps the order.
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "core/arithmetic.hpp"
+#include "sim/integrators/fixed_steps.hpp"
 #include "sim/integrators/integrator.hpp"
 
 namespace orrery {
@@ -43,17 +45,25 @@ size_t close_step(Exec& exec, size_t count, const KickDrift& pass) {
   return exec.reduce(count, kAllFinite, kick, [] ORRERY_HD(size_t a, size_t b) { return a < b ? a : b; });
 }
 
+struct DampedEnergy {
+  Weights weight;
+  const Vec3d* start;
+  const Vec3d* end;
+  double share_of_start;
+  double share_of_end;
+
+  ORRERY_HD double operator()(size_t i) const {
+    return weight(i) * (share_of_start * norm2(start[i]) + share_of_end * norm2(end[i])) / 2;
+  }
+};
+
 template <class Exec>
 class Leapfrog final : public Integrator<Exec> {
  public:
-  explicit Leapfrog(System<Exec> system) : system_(system), anchor_(system.clock) {}
+  explicit Leapfrog(System<Exec> system) : system_(system), steps_(system.clock, system.plan.dt) {}
 
   void advance(int64_t max_steps, double until) override {
-    // A step that passes `until` by rounding alone still counts as ending there.
-    const double reachable =
-        std::floor((until - anchor_.time) / system_.plan.dt + 1e-9) - steps_since_anchor();
-    int64_t left = reachable < static_cast<double>(max_steps) ? static_cast<int64_t>(std::max(reachable, 0.0))
-                                                              : max_steps;
+    int64_t left = steps_.fitting(max_steps, until);
     for (int64_t batch = batch_size(); left > 0;) {
       const int64_t steps = std::min(batch, left);
       const size_t overflowed = try_steps(steps);
@@ -75,23 +85,16 @@ class Leapfrog final : public Integrator<Exec> {
     if (overflowed != kAllFinite) throw Overflow{overflowed};
   }
 
-  void save(RestartState& state) override {
-    state["leapfrog_anchor"] = {anchor_.time, static_cast<double>(anchor_.steps), system_.plan.dt};
-  }
-
-  void restore(const RestartState& state) override {
-    const auto saved = state.find("leapfrog_anchor");
-    if (saved == state.end() || saved->second.size() != 3 || saved->second[2] != system_.plan.dt) return;
-    anchor_ = {saved->second[0], static_cast<int64_t>(saved->second[1])};
-  }
+  void save(RestartState& state) override { steps_.save(state); }
+  void restore(const RestartState& state) override { steps_.restore(state); }
 
  private:
-  double steps_since_anchor() const { return static_cast<double>(system_.clock.steps - anchor_.steps); }
-
   // Steps in a batch share one backup and one wait for the device. A batch takes some milliseconds.
   int64_t batch_size() const {
     constexpr double kPairsPerBatch = Exec::kIsGpu ? 0x1p35 : 0x1p25;
-    const double pairs = square(static_cast<double>(system_.bodies.size()));
+    if (system_.plan.settings.damping > 0) return 1;  // what it takes is booked after each step
+    // Moving a body costs as much as a few hundred pairs.
+    const double pairs = static_cast<double>(system_.bodies.size()) * static_cast<double>(system_.bodies.massive_count + 256);
     return static_cast<int64_t>(std::clamp(kPairsPerBatch / pairs, 1.0, 1024.0));
   }
 
@@ -110,6 +113,13 @@ class Leapfrog final : public Integrator<Exec> {
       pass.ends_a_step = true;
     }
     return close_step(system_.exec, bodies.size(), pass);
+  }
+
+  // In the one step just taken: by the decay at its start, and by the one at its end.
+  double energy_taken_by_damping() {
+    const double exponent = std::min(system_.plan.settings.damping * system_.plan.dt, 700.0);
+    const DampedEnergy term{system_.bodies.weights(), velocity_before_.data(), system_.bodies.velocity.data(), -std::expm1(-exponent), std::expm1(exponent)};
+    return system_.exec.reduce(system_.bodies.size(), 0.0, term, std::plus<>());
   }
 
   // Takes all of the steps or none.
@@ -135,13 +145,13 @@ class Leapfrog final : public Integrator<Exec> {
       roll_back();
       return overflowed;
     }
-    system_.clock.steps += steps;
-    system_.clock.time = anchor_.time + steps_since_anchor() * system_.plan.dt;
+    if (system_.plan.settings.damping > 0) system_.clock.damped_energy += energy_taken_by_damping();
+    steps_.count(steps);
     return kAllFinite;
   }
 
   System<Exec> system_;
-  Clock anchor_;  // time is counted in steps from here, so that rounding does not pile up
+  FixedSteps steps_;
   Buffer<Vec3d, Exec> acceleration_;
   bool acceleration_is_current_ = false;
   Buffer<Vec3d, Exec> position_before_;

@@ -4,6 +4,8 @@
 // the bodies are kept. A swarm of tracers does: then a whole step is a span of the plan's dt, which the
 // bodies with mass cross first, leaving a track for the tracers to fly along on the Exec.
 
+#include <functional>
+
 #include "sim/default_rules.hpp"
 #include "sim/integrators/fixed_steps.hpp"
 #include "sim/integrators/tracer_flight.hpp"
@@ -141,16 +143,18 @@ class Radau final : public Integrator<Exec> {
 
   // Returns the energy that damping took. If it throws, `bodies` have not changed.
   double cross(radau::FewBodies& few, Bodies<Exec>& bodies, double span) {
-    const double damped_energy = few.cross(span, has_swarm_ ? &track_ : nullptr);
-    if (has_swarm_) fly_tracers(bodies, span);
+    double damped_energy = few.cross(span, has_swarm_ ? &track_ : nullptr);
+    if (has_swarm_) damped_energy += fly_tracers(bodies, span);
     put(few, bodies);
     return damped_energy;
   }
 
-  void fly_tracers(Bodies<Exec>& bodies, double span) {
+  // Returns the energy that damping took, which counts only where there are no masses.
+  double fly_tracers(Bodies<Exec>& bodies, double span) {
     constexpr size_t kPairsPerLaunch = size_t{1} << (Exec::kIsGpu ? 24 : 19);
     Exec& exec = system_.exec;
     const size_t count = bodies.size();
+    const bool counts_energy = bodies.massive_count == 0 && system_.plan.settings.damping > 0;
     uint32_t failed = radau::TracerFlight::kNone;
     exec.mark("force");
     exec.copy(failed_.resize(1), &failed, 1);
@@ -170,7 +174,7 @@ class Radau final : public Integrator<Exec> {
                                bodies.velocity.data(),
                                end_position_.resize(count),
                                end_velocity_.resize(count),
-                               failed_.data()};
+                               counts_energy ? damped_.resize(count) : nullptr, failed_.data()};
     const size_t batch = kPairsPerLaunch / (flight.sources + 1);
     for (; flight.first_slot < count; flight.first_slot += batch) {
       exec.yield(static_cast<double>(flight.first_slot) / static_cast<double>(count));
@@ -181,6 +185,7 @@ class Radau final : public Integrator<Exec> {
     if (failed != radau::TracerFlight::kNone) throw TracerFailure{failed};
     bodies.position.swap(end_position_);
     bodies.velocity.swap(end_velocity_);
+    return counts_energy ? exec.reduce(count, 0.0, Weights{damped_.data()}, std::plus<>()) : 0;
   }
 
   // Turns slots into bodies in what `work` throws.
@@ -222,6 +227,7 @@ class Radau final : public Integrator<Exec> {
   Buffer<radau::Path, Exec> paths_;
   Buffer<Vec3d, Exec> end_position_;
   Buffer<Vec3d, Exec> end_velocity_;
+  Buffer<double, Exec> damped_;
   Buffer<uint32_t, Exec> failed_;
 };
 

@@ -53,7 +53,7 @@ std::array<Wide, kNodes> expand(int k) {
   return coefficient;
 }
 
-void set_weight(Weights& weights, int k, Wide value) {
+void set_weight(Quadrature& weights, int k, Wide value) {
   weights.high.at[k] = static_cast<double>(value);
   weights.low.at[k] = static_cast<double>(value - weights.high.at[k]);
 }

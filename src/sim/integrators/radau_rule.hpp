@@ -13,8 +13,8 @@ struct alignas(64) Nodes {
   double at[kNodes];
 };
 
-// Quadrature weights. Their rounding would bias every step the same way, so it is kept too.
-struct Weights {
+// Weights for the nodes. Their rounding would bias every step the same way, so it is kept too.
+struct Quadrature {
   Nodes high;
   Nodes low;
 };
@@ -25,8 +25,8 @@ struct Rule {
   Nodes normalizer;                 // 1 / product of (node k - node m), over m other than k
   std::array<Nodes, kNodes> kick;   // [k] is the integral of L_k up to each node
   std::array<Nodes, kNodes> drift;  // [k] is its second integral
-  Weights whole_kick;               // the same up to 1, for each k
-  Weights whole_drift;
+  Quadrature whole_kick;               // the same up to 1, for each k
+  Quadrature whole_drift;
   std::array<Nodes, kNodes> power;  // [p] is the coefficient of s^(p + 2) in each second integral
 };
 

@@ -150,7 +150,7 @@ HWY_INLINE double accept(const Nodes* sum, Nodes* acceleration, size_t coordinat
 }
 
 // Of the differences from the first node, so that a constant is integrated exactly.
-HWY_INLINE double weigh_changes(const Weights& weights, const Nodes& values) {
+HWY_INLINE double weigh_changes(const Quadrature& weights, const Nodes& values) {
   Vector total = hn::Zero(d);
   for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
     const Vector change = hn::Sub(hn::Load(d, values.at + n), hn::Set(d, values.at[0]));
@@ -181,15 +181,15 @@ HWY_INLINE void advance(double high, double low, double h, double rate, double c
 double damped_energy(const Rule& rule, const Problem& problem, const Motion& from, double h,
                      const Nodes* acceleration) {
   Vector total = hn::Zero(d);
-  for (size_t c = 0; c < 3 * problem.sources; ++c) {
+  for (size_t c = 0; c < from.position.size(); ++c) {
     for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
       const Vector v = velocity_at(rule, from.velocity[c], h, acceleration[c], n);
       const Vector weight =
-          hn::Mul(hn::Load(d, rule.whole_kick.high.at + n), hn::Set(d, problem.strength[c / 3]));
+          hn::Mul(hn::Load(d, rule.whole_kick.high.at + n), hn::Set(d, problem.weight[c / 3]));
       total = hn::MulAdd(hn::Mul(v, v), weight, total);
     }
   }
-  return hn::ReduceSum(d, total) * h * problem.law.damping / problem.law.gravitational_constant;
+  return hn::ReduceSum(d, total) * h * problem.law.damping;
 }
 
 StepResult step_in_lanes(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch) {

@@ -23,6 +23,7 @@ struct Motion {
 struct Problem {
   ForceLaw law;
   std::vector<double> strength;  // G times the mass
+  std::vector<double> weight;    // in the energy
   size_t sources = 0;
 };
 

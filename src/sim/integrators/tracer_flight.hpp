@@ -28,6 +28,7 @@ struct TracerFlight {
   const Vec3d* velocity;
   Vec3d* end_position;
   Vec3d* end_velocity;
+  double* damped_energy;  // for a unit mass; null if not wanted
   uint32_t* failed;  // the first body that stalled or overflowed
 
   // With kWantsRate, also raises rate2 to that of the fastest change in the pull.
@@ -63,15 +64,20 @@ struct TracerFlight {
     Vec3d v = velocity[body];
     size_t piece = 0;
     double left = span;
+    double lost = 0;
+    const auto damp = [&](double h) {
+      if (law.damping == 0) return;
+      lost -= std::expm1(-2 * law.damping * h) * norm2(v) / 2;
+      v *= std::exp(-law.damping * h);
+    };
     for (int steps = 0; left > 0 && steps < kMostSteps; ++steps) {
       const double t = span - left;
       while (piece + 2 < knots && knot[piece + 1] < t) ++piece;
-      double rate2 = 0;
+      double rate2 = square(4 * law.damping);
       const Vec3d a1 = pull<true>(t, piece, x, v, rate2);
       const double h = left / std::fmax(std::ceil(left * std::sqrt(rate2) / accuracy), 1.0);
       // Damping is an exact decay on either side of the step, as in leapfrog.
-      const double decay = law.damping > 0 ? std::exp(-law.damping * h / 2) : 1;
-      v *= decay;
+      damp(h / 2);
       const auto at = [&](double share, Vec3d bend) {
         return pull<false>(t + share * h, piece, x + h * (share * v + h * bend), v, rate2);
       };
@@ -79,11 +85,13 @@ struct TracerFlight {
       const Vec3d a3 = at(2.0 / 3, (7 * a2 - a1) * (1.0 / 27));
       const Vec3d a4 = at(1, (21 * a1 - 4 * a2 + 18 * a3) * (1.0 / 70));
       x += h * (v + (h / 336) * (14 * a1 + 100 * a2 + 54 * a3));
-      v = (v + (h / 336) * (14 * a1 + 125 * a2 + 162 * a3 + 35 * a4)) * decay;
+      v += (h / 336) * (14 * a1 + 125 * a2 + 162 * a3 + 35 * a4);
+      damp(h / 2);
       left -= h;
     }
     end_position[body] = x;
     end_velocity[body] = v;
+    if (damped_energy != nullptr) damped_energy[body] = lost;
     if (left > 0 || !is_finite(x) || !is_finite(v)) atomic_min(failed, static_cast<uint32_t>(body));
   }
 };
