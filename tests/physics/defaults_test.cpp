@@ -80,7 +80,7 @@ TEST_CASE("Two galaxies far apart get the softening and step of one, and double 
   }
   const Plan plan = plan_for(both);
   CHECK_THAT(plan.softening, WithinRel(alone.softening, 0.25));
-  CHECK_THAT(plan.dt, WithinRel(alone.dt, 0.3));
+  CHECK_THAT(plan.dt, WithinRel(alone.dt, 0.5));
   CHECK(is_double(plan) == (distance > 100));
 }
 

@@ -13,7 +13,7 @@ Snapshot outside_bodies(const std::string& path, const char* units = "nbody") {
   return read_snapshot(outside_file(path), {.units = units}).snapshot;
 }
 
-// Pairs 7 and 8 in a binary far too tight to follow.
+// Bodies 7 and 8 are a binary far too tight to follow.
 Snapshot cluster_with_hard_binary() {
   Snapshot bodies = plummer_sphere(200);
   bodies.position[7] = bodies.position[6] + Vec3d{1e-9, 0, 0};
@@ -135,4 +135,16 @@ TEST_CASE("McLuster's binaries get double precision, and the tightest is named")
   CHECK(simulation.plan().solver_options.precision == Precision::Double);
   CHECK(simulation.force_error(1000).max < 1e-5);
   CHECK_THROWS_WITH(simulation.advance(1), ContainsSubstring("body 809 and body 810"));
+}
+
+TEST_CASE("A binary in a cluster keeps its energy over a thousand orbits") {
+  Snapshot bodies = plummer_sphere(120);
+  const Snapshot binary = kepler_pair(0.7, 0.5);
+  constexpr double kSize = 1e-3;
+  for (size_t i = 0; i < 2; ++i) {
+    bodies.position[i] = Vec3d{0, 0, 1} + kSize * binary.position[i];
+    bodies.velocity[i] = std::sqrt(2 * bodies.mass[i] / kSize) * binary.velocity[i];
+  }
+  Simulation simulation(bodies, {});
+  CHECK(health_at(simulation, 1.6).energy_error < 1e-5);
 }

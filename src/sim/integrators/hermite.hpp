@@ -169,10 +169,13 @@ class Hermite final : public Integrator<Exec> {
     const Bodies<Exec>& bodies = system_.bodies;
     const double strength = plan.gravitational_constant * bodies.total_mass;
     const double share_of_typical = plan.solver_options.precision == Precision::Single ? 1e-3 : 1e-9;
-    return {stars, bodies.weights(),
+    return {stars,
+            bodies.weights(),
             plan.law(),
             plan.accuracy,
             plan.dt,
+            1 / plan.time_scale,
+            50 * std::cbrt(std::max<double>(bodies.massive_count, 64)),
             strength / static_cast<double>(std::max<size_t>(bodies.massive_count, 1)),
             share_of_typical * strength / square(plan.length_scale)};
   }

@@ -28,6 +28,7 @@ struct Block {
 struct Memory {
   Pull pull;
   double wanted_step = 0;
+  double recent_steps = 0;  // a count that fades over a crossing time
 };
 
 // Arrays by slot, with each body at its own time.
@@ -110,6 +111,8 @@ struct Correct {
   ForceLaw law;
   double accuracy;
   double longest_step;
+  double fading_rate;
+  double many_steps;
   double mean_strength;       // G times the mean mass
   double least_acceleration;  // keeps a body on which the pulls cancel from chasing their rounding
   Block* block;
@@ -127,7 +130,9 @@ struct Correct {
     }
     const Pull start = stars.memory[slot].pull;
     if (h > 0) move(slot, start, end, h);
-    stars.memory[slot] = {end, h > 0 ? next_step(start, end, h) : first_step(end)};
+    const double recent_steps = stars.memory[slot].recent_steps * std::fmax(1 - h * fading_rate, 0.0) + 1;
+    stars.memory[slot] = {end, h > 0 ? next_step(start, end, h, recent_steps) : first_step(end),
+                          recent_steps};
     stars.schedule(slot, block->time, block + 1);
   }
 
@@ -146,14 +151,17 @@ struct Correct {
   }
 
   // Aarseth's rule, with each derivative of the acceleration multiplied by that power of h.
-  ORRERY_HD double next_step(const Pull& start, const Pull& end, double h) const {
+  ORRERY_HD double next_step(const Pull& start, const Pull& end, double h, double recent_steps) const {
     const Vec3d change = start.acceleration - end.acceleration;
     const double jerk = h * norm(end.jerk);
     const double snap = norm(6 * change + h * (2 * start.jerk + 4 * end.jerk));
     const double crackle = norm(12 * change + (6 * h) * (start.jerk + end.jerk));
     const double acceleration = norm(end.acceleration) + least_acceleration;
+    // A binary makes the same error on each of its many orbits, so a body that is always busy takes more
+    // care.
+    const double care = recent_steps > many_steps ? std::fmax(std::cbrt(many_steps / recent_steps), 0.2) : 1;
     const double growth =
-        accuracy * std::sqrt((acceleration * snap + jerk * jerk) / (jerk * crackle + snap * snap));
+        care * accuracy * std::sqrt((acceleration * snap + jerk * jerk) / (jerk * crackle + snap * snap));
     return h * (growth < 2 ? growth : 2);
   }
 
