@@ -73,6 +73,10 @@ TEST_CASE("A body on which the pulls cancel does not collapse the step", "[gpu]"
   }
   Simulation simulation(bodies, settings);
   CHECK(norm(run_until(simulation, 3).position[0]) < 1e-6);
+
+  settings.accuracy = 0.005;
+  Simulation passing_through(figure_eight(), settings);
+  CHECK(health_at(passing_through, 0.2).energy_error < 1e-6);
 }
 
 TEST_CASE("Point masses that meet head on are named, and the last good state is kept", "[gpu]") {

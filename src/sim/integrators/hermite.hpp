@@ -77,15 +77,15 @@ class Hermite final : public Integrator<Exec> {
     numbers.resize(remembered_.size() * kNumbersPerBody);
     system_.exec.copy(numbers.data(), reinterpret_cast<const double*>(remembered_.data()), numbers.size());
     system_.exec.synchronize();
-    state["hermite_law"] = system_.plan.law().numbers();
+    state["hermite_setup"] = setup();
   }
 
   void restore(const RestartState& state) override {
     steps_.restore(state);
     const auto numbers = state.find("hermite_memory");
-    const auto law = state.find("hermite_law");
+    const auto saved_setup = state.find("hermite_setup");
     if (numbers == state.end() || numbers->second.size() != system_.bodies.size() * kNumbersPerBody ||
-        law == state.end() || law->second != system_.plan.law().numbers())
+        saved_setup == state.end() || saved_setup->second != setup())
       return;
     system_.exec.copy(reinterpret_cast<double*>(remembered_.resize(system_.bodies.size())),
                       numbers->second.data(), numbers->second.size());
@@ -105,6 +105,13 @@ class Hermite final : public Integrator<Exec> {
   static constexpr size_t kTrialBlocks = size_t{1} << 16;
 
   using Queue = std::array<Block, kQueued + 1>;
+
+  // What the remembered pulls and steps depend on.
+  std::vector<double> setup() const {
+    std::vector<double> numbers = system_.plan.law().numbers();
+    numbers.push_back(system_.plan.accuracy);
+    return numbers;
+  }
 
   // Returns the energy that damping took.
   double integrate(Bodies<Exec>& bodies, double span) {
@@ -168,16 +175,17 @@ class Hermite final : public Integrator<Exec> {
     const Plan& plan = system_.plan;
     const Bodies<Exec>& bodies = system_.bodies;
     const double strength = plan.gravitational_constant * bodies.total_mass;
-    const double share_of_typical = plan.solver_options.precision == Precision::Single ? 1e-3 : 1e-9;
-    return {stars,
-            bodies.weights(),
-            plan.law(),
-            plan.accuracy,
-            plan.dt,
-            1 / plan.time_scale,
-            50 * std::cbrt(std::max<double>(bodies.massive_count, 64)),
-            strength / static_cast<double>(std::max<size_t>(bodies.massive_count, 1)),
-            share_of_typical * strength / square(plan.length_scale)};
+    const bool is_single = Exec::kIsGpu && plan.solver_options.precision == Precision::Single;
+    return {.stars = stars,
+            .weight = bodies.weights(),
+            .law = plan.law(),
+            .accuracy = plan.accuracy,
+            .longest_step = plan.dt,
+            .fading_rate = 1 / plan.time_scale,
+            .many_steps = 50 * std::cbrt(std::max<double>(bodies.massive_count, 64)),
+            .mean_strength = strength / std::max<double>(bodies.massive_count, 1),
+            .typical_acceleration = strength / square(plan.length_scale),
+            .rounding = is_single ? 0x1p-24 : 0x1p-53};
   }
 
   Stall stall(const hermite::Stars& stars) {

@@ -114,7 +114,8 @@ struct Correct {
   double fading_rate;
   double many_steps;
   double mean_strength;       // G times the mean mass
-  double least_acceleration;  // keeps a body on which the pulls cancel from chasing their rounding
+  double typical_acceleration;
+  double rounding;  // of the forces
   Block* block;
 
   ORRERY_HD void operator()(uint32_t slot, Pull end) const {
@@ -154,9 +155,11 @@ struct Correct {
   ORRERY_HD double next_step(const Pull& start, const Pull& end, double h, double recent_steps) const {
     const Vec3d change = start.acceleration - end.acceleration;
     const double jerk = h * norm(end.jerk);
-    const double snap = norm(6 * change + h * (2 * start.jerk + 4 * end.jerk));
-    const double crackle = norm(12 * change + (6 * h) * (start.jerk + end.jerk));
-    const double acceleration = norm(end.acceleration) + least_acceleration;
+    const double acceleration = norm(end.acceleration);
+    // What rounding alone could give is left out, or a body on which the pulls cancel would chase it for ever.
+    const double noise = 32 * rounding * (acceleration + typical_acceleration);
+    const double snap = std::fmax(norm(6 * change + h * (2 * start.jerk + 4 * end.jerk)) - noise, 0.0);
+    const double crackle = std::fmax(norm(12 * change + (6 * h) * (start.jerk + end.jerk)) - 2 * noise, 0.0);
     // A binary makes the same error on each of its many orbits, so a body that is always busy takes more
     // care.
     const double care = recent_steps > many_steps ? std::fmax(std::cbrt(many_steps / recent_steps), 0.2) : 1;
@@ -168,7 +171,7 @@ struct Correct {
   // Only two derivatives are known. A body at rest has no jerk, so the time to fall onto a mass that pulls
   // this hard stands in for the third.
   ORRERY_HD double first_step(const Pull& pull) const {
-    const double acceleration = norm(pull.acceleration) + least_acceleration;
+    const double acceleration = norm(pull.acceleration) + 1e-3 * typical_acceleration;
     double time = longest_step / accuracy;
     if (acceleration < time * norm(pull.jerk)) time = acceleration / norm(pull.jerk);
     const double fall = std::sqrt(std::sqrt(mean_strength / acceleration) / acceleration);
