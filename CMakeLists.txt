@@ -41,6 +41,13 @@ add_subdirectory(src/cli)
 if(NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()
+# What ./run builds.
+add_custom_target(orrery_programs)
+foreach(target IN ITEMS orrery orrery-view orrery_shared)
+  if(TARGET ${target})
+    add_dependencies(orrery_programs ${target})
+  endif()
+endforeach()
 
 if(ORRERY_TESTS)
   enable_testing()

@@ -26,7 +26,10 @@ function(orrery_tests name)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE orrery_test_support Catch2::Catch2WithMain ${ARGN})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST)
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
+                       PROPERTIES ENVIRONMENT ORRERY_TEST_DEVICE=cpu)
+  catch_discover_tests(test_${name} TEST_SPEC "[gpu]" TEST_PREFIX "${name} on the GPU: " DISCOVERY_MODE PRE_TEST
+                       PROPERTIES ENVIRONMENT ORRERY_TEST_DEVICE=gpu)
 endfunction()
 
 # Compiles the files that match the patterns (relative to the project's root) into TARGET, as

@@ -23,8 +23,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
 
 if(ORRERY_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for each generation, and PTX for the ones to come.
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 120 CACHE STRING "GPU generations to build for")
+    # Machine code for Turing to Hopper, and PTX that the driver compiles for later cards.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU generations to build for")
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)

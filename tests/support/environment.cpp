@@ -11,7 +11,8 @@
 namespace orrery::test {
 
 std::string each_device() {
-  std::string device = GENERATE("cpu", "gpu");
+  const char* only = std::getenv("ORRERY_TEST_DEVICE");
+  std::string device = only != nullptr ? only : GENERATE("cpu", "gpu");
   if (device == "gpu") require_gpu();
   return device;
 }

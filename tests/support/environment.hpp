@@ -7,6 +7,7 @@ namespace orrery::test {
 
 // Gives "cpu", then "gpu", running the test case once for each. Without a GPU the second run is a visible
 // skip.
+// ORRERY_TEST_DEVICE narrows it to one: that is how CTest lists a case tagged [gpu] once for each device.
 std::string each_device();
 
 // Skips the test case if there is no GPU.
