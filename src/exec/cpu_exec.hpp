@@ -77,6 +77,11 @@ class CpuExec {
     return identity;
   }
 
+  template <class Work>
+  void repeat(int64_t count, const Work& work) {
+    for (; count > 0; --count) work();
+  }
+
   void run_tasks(size_t count, const std::function<void(size_t)>& task);
 
   // Long work calls this every few milliseconds. It throws Cancelled if a stop was requested.

@@ -16,14 +16,9 @@ std::optional<int> lanes_per_multiprocessor(int capability) {
 }
 
 GpuProperties read_properties(int index) {
-  const char* doing = "reading the GPU's properties";
   cudaDeviceProp device{};
-  check(cudaGetDeviceProperties(&device, index), doing);
-  const auto attribute = [&](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, index), doing);
-    return value;
-  };
+  check(cudaGetDeviceProperties(&device, index), "reading the GPU's properties");
+  const auto attribute = [&](cudaDeviceAttr which) { return device_attribute(index, which); };
   const int capability = 10 * device.major + device.minor;
   const std::optional<int> lanes = lanes_per_multiprocessor(capability);
   return {

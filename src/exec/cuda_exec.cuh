@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <vector>
 
 #include "core/arithmetic.hpp"
@@ -68,6 +69,9 @@ class CudaExec {
   int multiprocessors() const { return multiprocessors_; }
   int compute_capability() const { return compute_capability_; }  // 90 for 9.0
 
+  int single_to_double_ratio() const { return single_to_double_ratio_; }
+  int attribute(cudaDeviceAttr which) const;
+
   static void* allocate(size_t bytes);
   static void release(void* memory);
 
@@ -120,6 +124,10 @@ class CudaExec {
     return read(totals);
   }
 
+  // `queue` must queue the same work on every call, and neither allocate nor wait. It is recorded as a graph,
+  // whose kernels follow each other more closely than the host can launch them.
+  void repeat(int64_t count, const std::function<void()>& queue);
+
   // Working space for one call. The next call takes it over.
   void* scratch(size_t bytes) { return scratch_.resize(bytes); }
 
@@ -137,11 +145,15 @@ class CudaExec {
   static constexpr size_t kMailboxBytes = 1024;
 
   CudaEvent stamp();
+  void record(int count, const std::function<void()>& queue);
 
   int device_;
   int multiprocessors_ = 0;
   int compute_capability_ = 0;
+  int single_to_double_ratio_ = 0;
   CudaStream stream_;
+  CudaHandle<cudaGraphExec_t, cudaGraphExecDestroy> recording_;
+  bool is_recording_ = false;
   CudaEvent previous_yield_;
   CudaEvent this_yield_;
   PinnedMemory mailbox_;

@@ -32,6 +32,12 @@ void check(cudaError_t status, const char* doing) {
   throw Error(std::string("CUDA failed while ") + doing + ": " + explain(status));
 }
 
+int device_attribute(int device, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's properties");
+  return value;
+}
+
 CudaStream make_stream(bool urgent) {
   int lowest = 0;
   int highest = 0;

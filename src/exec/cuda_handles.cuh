@@ -17,6 +17,8 @@ std::string explain(cudaError_t status);
 // Throws an Error that says what was being done, as in check(status, "copying bodies").
 void check(cudaError_t status, const char* doing);
 
+int device_attribute(int device, cudaDeviceAttr which);
+
 template <auto Destroy>
 struct CudaDestroyer {
   void operator()(auto* handle) const { Destroy(handle); }

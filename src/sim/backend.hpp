@@ -35,6 +35,8 @@ class Backend {
   virtual std::array<double, 3> lagrangian_radii() = 0;
   virtual Forces forces() = 0;
   virtual ForceError force_error(size_t samples) = 0;
+  virtual double time_forces(int64_t times) = 0;
+  virtual std::optional<KernelResources> main_kernel() = 0;
 };
 
 // `state` is at the clock's time, with the integrator's part of the restart state.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "sim/backend.hpp"
 #include "sim/contacts.hpp"
 #include "sim/forces/sampled_error.hpp"
@@ -107,6 +109,23 @@ class BackendOn final : public Backend {
     const ForceRequest request = dynamics_->gravity.request(bodies_, acceleration.data());
     dynamics_->gravity.evaluate_mutual(bodies_, request);
     return sampled_error(exec_, request, samples);
+  }
+
+  double time_forces(int64_t times) override {
+    exec_.activate();
+    const Buffer<Vec3d, Exec> acceleration(bodies_.size());
+    const auto evaluate = [&] { dynamics_->gravity.evaluate(bodies_, acceleration.data()); };
+    const auto start = std::chrono::steady_clock::now();
+    evaluate();
+    dynamics_->gravity.repeat(bodies_, times - 1, evaluate);
+    exec_.synchronize();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+           static_cast<double>(times);
+  }
+
+  std::optional<KernelResources> main_kernel() override {
+    exec_.activate();
+    return dynamics_->gravity.solver().main_kernel();
   }
 
  private:

@@ -52,6 +52,13 @@ class Gravity {
     exec_.for_each(count, Scatter{bodies.slots(), sorted, all.acceleration, all.potential});
   }
 
+  // Calls `work`, which evaluates these bodies in the same way each time and has done so once already.
+  template <class Work>
+  void repeat(const Bodies<Exec>& bodies, int64_t times, const Work& work) {
+    if (times > 0 && solver_->is_replayable(bodies.size())) return exec_.repeat(times, work);
+    for (; times > 0; --times) work();
+  }
+
   ForceSolver& solver() { return *solver_; }
 
   struct InSlots {

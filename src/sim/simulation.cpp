@@ -143,5 +143,7 @@ void Simulation::pack(Frame& frame, Moment moment) {
 
 Forces Simulation::forces() { return backend_->forces(); }
 ForceError Simulation::force_error(size_t samples) { return backend_->force_error(samples); }
+double Simulation::time_forces(int64_t times) { return backend_->time_forces(times); }
+std::optional<KernelResources> Simulation::main_kernel() { return backend_->main_kernel(); }
 
 }  // namespace orrery

@@ -74,6 +74,11 @@ class Simulation {
   Forces forces();
   ForceError force_error(size_t samples);
 
+  // For benchmarks: the mean seconds of this many force evaluations, and the solver's CUDA kernel if it has
+  // one.
+  double time_forces(int64_t times);
+  std::optional<KernelResources> main_kernel();
+
   // For a Simulation made by editing the bodies of `before`: its errors carry on, and the edit is booked.
   void inherit_health(Simulation& before);
 

@@ -10,7 +10,7 @@
 using namespace orrery;
 using Catch::Matchers::ContainsSubstring;
 
-TEST_CASE("The bits do not depend on batches, outputs or threads") {
+TEST_CASE("The bits do not depend on batches, outputs or threads", "[gpu]") {
   SimulationSettings settings{.device = test::each_device(), .integrator = "leapfrog", .damping = 0.1};
   Simulation whole(test::plummer_sphere(700), settings);
   whole.advance(150);
@@ -26,7 +26,7 @@ TEST_CASE("The bits do not depend on batches, outputs or threads") {
   CHECK((pieces.snapshot().velocity == whole.snapshot().velocity));
 }
 
-TEST_CASE("A snapshot between two steps restarts with the same bits") {
+TEST_CASE("A snapshot between two steps restarts with the same bits", "[gpu]") {
   Simulation unbroken(test::plummer_sphere(300),
                       {.device = test::each_device(), .integrator = "leapfrog", .dt = 0.03});
   CHECK(unbroken.advance(Simulation::kAnySteps, 0.5) == 16);
@@ -43,7 +43,7 @@ TEST_CASE("A snapshot between two steps restarts with the same bits") {
   CHECK((resumed.snapshot().position == unbroken.snapshot().position));
 }
 
-TEST_CASE("An overflow stops the run and keeps the last good step") {
+TEST_CASE("An overflow stops the run and keeps the last good step", "[gpu]") {
   Snapshot bodies = test::plummer_sphere(3);
   bodies.velocity[1].x = 4e307;
   Simulation simulation(bodies, {.device = test::each_device(), .integrator = "leapfrog", .dt = 1});

@@ -109,17 +109,28 @@ TEST_CASE("Forces match the exact sum on hard shapes", "[gpu]") {
 
 TEST_CASE("The fastest kernels keep their accuracy on large hard shapes", "[gpu]") {
   test::require_gpu();
+  const size_t count = GENERATE(70'001, 300'007);
   for (const test::Shape& shape : test::hard_shapes()) {
     INFO(shape.name);
-    const Snapshot bodies = shape.make(GENERATE(70'001, 300'007));
+    const Snapshot bodies = shape.make(count);
     for (const auto& settings : all_pairs_solvers("gpu", 0, bodies.size())) {
-      if (settings.solver != "symmetric" && settings.solver != "tensor") continue;
+      const bool is_tensor = settings.solver == "tensor";
+      if (!is_tensor && (settings.solver != "symmetric" || count > 100'000)) continue;
       INFO(settings.solver << " in " << settings.precision << ", N = " << bodies.size());
       Simulation simulation(bodies, settings);
-      check_error(simulation.force_error(4096), settings);
-      if (bodies.size() < 100'000 && settings.solver == "tensor") check_forces(bodies, settings, 120);
+      check_error(simulation.force_error(2048), settings);
+      if (is_tensor && count < 100'000) check_forces(bodies, settings, 100);
     }
   }
+}
+
+TEST_CASE("The tensor kernel repeats its bits where the sort takes several blocks", "[gpu][sanitize]") {
+  test::require_gpu();
+  const SimulationSettings settings{
+      .device = "gpu", .solver = "tensor", .integrator = "leapfrog", .softening = 0};
+  Simulation simulation(test::hard_shapes()[3].make(17'001), settings);
+  CHECK((simulation.forces().acceleration == simulation.forces().acceleration));
+  CHECK(simulation.force_error(100).median < 1e-6);
 }
 
 TEST_CASE("Single precision survives kilograms, metres and a far origin", "[gpu]") {

@@ -39,7 +39,9 @@ struct ForceRequest {
   Vec3d* acceleration = nullptr;  // one for each target, overwritten
   double* potential = nullptr;    // likewise, or null if not wanted
 
-  Points targets() const { return separate_targets.value_or(Points{sources.position, sources.count}); }
+  ORRERY_HD Points targets() const {
+    return separate_targets.value_or(Points{sources.position, sources.count});
+  }
 };
 
 // What a CUDA kernel takes of a multiprocessor.

@@ -95,30 +95,31 @@ class SimdSolver final : public ForceSolver {
                    divide_up(kPairsPerTask, length * sources_.size()));
   }
 
-  // In round r, block i meets block r - i, modulo their number, which may be itself.
+  // The number of blocks is a power of two, and in round r block i meets block i xor r. So every round but
+  // the first, in which each block meets itself, has the same number of equal tasks.
   void play_tournament(Real softening2) {
+    constexpr size_t kLongestSmallBlock = 256;
     const size_t count = sources_.size();
-    if (count <= kShortestBlock)
-      return simd_pull(sources_.block(0, count), sources_.block(0, count), softening2);
     // Long blocks spend less on their edges, and short ones give more cores a task.
-    const size_t length = std::clamp<size_t>(std::bit_floor(count / 32), kShortestBlock, kLongestSimdBlock);
-    const size_t blocks = divide_up(count, length);
-    for (size_t round = 0; round < blocks; ++round) {
+    const size_t longest = std::clamp<size_t>(count / 32, kLongestSmallBlock, kLongestSimdBlock);
+    const size_t blocks = std::bit_ceil(divide_up(count, longest));
+    const size_t length = round_up(divide_up(count, blocks), kSimdPadding);
+    const size_t filled = divide_up(count, length);
+    const auto meet_self = [&](size_t i) {
+      simd_pull(sources_.block(i, length), sources_.block(i, length), softening2);
+    };
+    exec_.for_each(filled, meet_self, 1);
+    for (size_t round = 1; round < blocks; ++round) {
       exec_.yield(static_cast<double>(round) / static_cast<double>(blocks));
-      const size_t matches = blocks % 2 == 0 && round % 2 == 1 ? blocks / 2 : blocks / 2 + 1;
+      const size_t top_bit = std::bit_floor(round);
       const auto play = [&](size_t match) {
-        const size_t i = ((round + 1) / 2 + match) % blocks;
-        const size_t j = (round + blocks - i) % blocks;
-        (i == j ? pull_within : exchange)(sources_.block(i, length), sources_.block(j, length), softening2);
+        const size_t i = match / top_bit * 2 * top_bit + match % top_bit;
+        const size_t j = i ^ round;
+        if (j < filled) simd_exchange(sources_.block(i, length), sources_.block(j, length), softening2);
       };
-      exec_.for_each(matches, play, 1);
+      exec_.for_each(blocks / 2, play, 1);
     }
   }
-
-  using Kernel = void (*)(const SimdBlock<Real>&, const SimdBlock<Real>&, Real);
-  static constexpr Kernel pull_within = simd_pull;
-  static constexpr Kernel exchange = simd_exchange;
-  static constexpr size_t kShortestBlock = 256;
 
   CpuExec& exec_;
   Columns<Real> sources_;

@@ -5,6 +5,8 @@
 namespace orrery {
 
 SolverFactory<CpuExec> make_reference_solver, make_simd_solver;
+SolverFactory<CudaExec> make_one_thread_solver, make_one_block_solver, make_naive_solver, make_tiled_solver,
+    make_blocked_solver, make_split_solver, make_symmetric_solver, make_tensor_solver;
 
 std::span<const SolverInfo> solver_table() {
   static constexpr SolverInfo kTable[] = {
@@ -18,12 +20,60 @@ std::span<const SolverInfo> solver_table() {
        .advantage =
            "Up to 16 pairs an instruction, an estimated root, and each pair once for both its bodies.",
        .on_cpu = make_simd_solver},
+      {.name = "one-thread",
+       .description = "The CPU's loop in a single GPU thread",
+       .advantage = "It beats nothing: one GPU thread is slower than one CPU core.",
+       .on_gpu = if_cuda(make_one_thread_solver)},
+      {.name = "one-block",
+       .description = "A thread for each body, all in one block",
+       .advantage = "A warp does 32 pairs in one instruction, and while it waits another warp runs.",
+       .on_gpu = if_cuda(make_one_block_solver),
+       .free_block_size = true},
+      {.name = "naive",
+       .description = "A thread for each body, reading global memory",
+       .advantage = "Many blocks put every multiprocessor to work.",
+       .on_gpu = if_cuda(make_naive_solver),
+       .free_block_size = true},
+      {.name = "tiled",
+       .description = "The textbook kernel, with tiles in shared memory",
+       .advantage = "A block fetches each body once, into shared memory, for all of its threads.",
+       .on_gpu = if_cuda(make_tiled_solver),
+       .free_block_size = true},
+      {.name = "blocked",
+       .description = "Tiles, with several bodies in each thread's registers",
+       .advantage =
+           "One read of shared memory serves four pairs. With fewer threads, it wins only at large N.",
+       .on_gpu = if_cuda(make_blocked_solver),
+       .free_block_size = true},
+      {.name = "split",
+       .description = "A warp for each body, in one launch, for small N",
+       .advantage =
+           "With 32 threads for each body, a few thousand bodies fill the card. It wins only at small N.",
+       .on_gpu = if_cuda(make_split_solver)},
+      {.name = "symmetric",
+       .description = "Each pair once, for both of its bodies",
+       .advantage = "By Newton's third law, 17 instructions do the work of 26.",
+       .on_gpu = if_cuda(make_symmetric_solver)},
+      {.name = "tensor",
+       .description = "Every pair, with the distant ones on the tensor cores",
+       .advantage =
+           "Between distant tiles, distances and sums are matrix products. Sorting pays off at large N.",
+       .on_gpu = if_cuda(make_tensor_solver),
+       .has_double = false},
   };
   return kTable;
 }
 
-const SolverInfo& fastest_all_pairs(Device /*device*/, Precision /*precision*/, size_t /*count*/) {
-  return find_by_name(solver_table(), "simd", "solver");
+const SolverInfo& fastest_all_pairs(Device device, Precision precision, size_t count) {
+  // The crossovers on an H100. Smaller cards fill sooner, and lose little by waiting for these.
+  constexpr size_t kFewestForSymmetric = 2200;
+  constexpr size_t kFewestForTensor = 40'000;
+  std::string_view name = "simd";
+  if (device.gpu) {
+    name = count < kFewestForSymmetric ? "split" : "symmetric";
+    if (precision == Precision::Single && count >= kFewestForTensor) name = "tensor";
+  }
+  return find_by_name(solver_table(), name, "solver");
 }
 
 }  // namespace orrery

@@ -22,12 +22,18 @@ struct KickDrift {
   double decay;  // over half a step
   bool ends_a_step;
 
-  ORRERY_HD Vec3d closing_kick(size_t i) const { return (velocity[i] + acceleration[i] * (dt / 2)) * decay; }
+  // Fused by hand: left to the compiler, the rounding would depend on which pass closes a step.
+  ORRERY_HD Vec3d kick(Vec3d v, size_t i) const {
+    const Vec3d a = acceleration[i];
+    return {std::fma(a.x, dt / 2, v.x), std::fma(a.y, dt / 2, v.y), std::fma(a.z, dt / 2, v.z)};
+  }
+
+  ORRERY_HD Vec3d closing_kick(size_t i) const { return kick(velocity[i], i) * decay; }
 
   // One pass ends the last step and begins the next.
   ORRERY_HD void operator()(size_t i) const {
     const Vec3d start = ends_a_step ? closing_kick(i) : velocity[i];
-    const Vec3d middle = start * decay + acceleration[i] * (dt / 2);
+    const Vec3d middle = kick(start * decay, i);
     velocity[i] = middle;
     position[i] += middle * dt;
   }
@@ -107,11 +113,13 @@ class Leapfrog final : public Integrator<Exec> {
   size_t run(Bodies<Exec>& bodies, Vec3d* acceleration, double dt, int64_t steps) {
     const double decay = std::exp(-system_.plan.settings.damping * dt / 2);
     KickDrift pass{bodies.position.data(), bodies.velocity.data(), acceleration, dt, decay, false};
-    for (int64_t step = 0; step < steps; ++step) {
+    const auto step = [&] {
       system_.exec.for_each(bodies.size(), pass);
       system_.gravity.evaluate(bodies, acceleration);
-      pass.ends_a_step = true;
-    }
+    };
+    step();
+    pass.ends_a_step = true;
+    system_.gravity.repeat(bodies, steps - 1, step);
     return close_step(system_.exec, bodies.size(), pass);
   }
 
