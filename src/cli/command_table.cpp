@@ -23,8 +23,10 @@ std::span<const Command> command_table() {
        .options = {{"until", "T", "End exactly at this absolute time, which may have a unit, as in 2Gyr"},
                    {"steps", "K", "End after this many steps"},
                    {"out", "FILE", "Write the last state, in the format of the extension"},
-                   {"every", "DT", "Also write numbered snapshots this far apart, and a log of the diagnostics"},
-                   {"resume", "", "Go on from the newest whole checkpoint of this same command, if there is one"}},
+                   {"every", "DT",
+                    "Also write numbered snapshots this far apart, and a log of the diagnostics"},
+                   {"resume", "",
+                    "Go on from the newest whole checkpoint of this same command, if there is one"}},
        .examples = "  orrery run figure-eight --until 10 --out eight.csv\n"
                    "  orrery run collision --until 2Gyr --every 50Myr --out night.hdf5 --resume",
        .run = run_command},
@@ -67,7 +69,15 @@ std::span<const Command> command_table() {
        .examples = "  orrery render collision --until 1Gyr --out collision.png",
        .run = render_command},
 
-      // bench
+      {.name = "bench",
+       .summary = "Time whole steps and measure the force error, for one solver or all; --n takes a list",
+       .arguments = "[SOURCE...]",
+       .settings = SettingsShown::Simulation,
+       .options = {{"render", "", "Time the drawing of a frame instead"},
+                   {"size", "WxH", "The frame's pixels, with --render"}},
+       .examples = "  orrery bench --n 4096\n"
+                   "  orrery bench plummer --solver direct --n 1024,4096,16384",
+       .run = bench_command},
 
       {.name = "devices", .summary = "Describe the CPU and every GPU", .run = devices_command},
 

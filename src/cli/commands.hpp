@@ -9,6 +9,7 @@ void run_command(const Invocation& invocation);
 void forces_command(const Invocation& invocation);
 void info_command(const Invocation& invocation);
 void convert_command(const Invocation& invocation);
+void bench_command(const Invocation& invocation);
 void devices_command(const Invocation& invocation);
 void list_command(const Invocation& invocation);
 
