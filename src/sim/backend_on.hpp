@@ -87,7 +87,7 @@ class BackendOn final : public Backend {
     ForceRequest request =
         dynamics_->gravity.request(bodies, field.acceleration.data(), field.potential.data());
     request.softening = law.softening;
-    dynamics_->gravity.evaluate_mutual(bodies, request);
+    auditing_gravity().evaluate_mutual(bodies, request);
     return measure(exec_, bodies, request.potential, law.fixed);
   }
 
@@ -135,6 +135,8 @@ class BackendOn final : public Backend {
 
     Plan plan;
     Gravity<Exec> gravity;
+    Plan exact_plan;
+    std::optional<Gravity<Exec>> exact_gravity;
     ContactFinder<Exec> contacts;
     std::unique_ptr<Integrator<Exec>> integrator;
   };
@@ -152,6 +154,21 @@ class BackendOn final : public Backend {
         make_integrator(System<Exec>{exec_, dynamics->plan, dynamics->gravity, bodies_, clock_});
     dynamics->integrator->restore(state);
     dynamics_ = std::move(dynamics);
+  }
+
+  // An integrator that sums its own forces resolves binaries whose energy a coarser solver would misjudge.
+  Gravity<Exec>& auditing_gravity() {
+    Dynamics& now = *dynamics_;
+    const bool is_exact =
+        now.plan.solver->all_pairs && now.plan.solver_options.precision == Precision::Double;
+    if (is_exact || !now.plan.integrator->adapts) return now.gravity;
+    if (!now.exact_gravity) {
+      now.exact_plan = now.plan;
+      now.exact_plan.solver_options.precision = Precision::Double;
+      now.exact_plan.solver = &fastest_all_pairs(now.plan.device, Precision::Double, bodies_.massive_count);
+      now.exact_gravity.emplace(exec_, now.exact_plan);
+    }
+    return *now.exact_gravity;
   }
 
   const Bodies<Exec>& bodies_at(Moment moment, Bodies<Exec>& copy) {

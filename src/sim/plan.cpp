@@ -118,8 +118,7 @@ class Planner {
     }
     note("solver", plan_.solver->name, automatic, "the fastest all-pairs kernel for this device and N");
     if (plan_.integrator->adapts) {
-      plan_.choices.back().reason +=
-          fmt::format("; for diagnostics, since {} sums its own forces", plan_.integrator->name);
+      plan_.choices.back().reason += fmt::format("; {} steps with sums of its own", plan_.integrator->name);
     }
   }
 

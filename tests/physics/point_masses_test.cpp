@@ -30,10 +30,12 @@ TEST_CASE("With no settings, the reference orbits end within their tolerances") 
   std::getline(cases, rest);
   std::string name;
   int count = 0;
-  for (double time = 0, tolerance = 0; cases >> name >> time >> tolerance && std::getline(cases, rest); ++count) {
+  for (double time = 0, tolerance = 0; cases >> name >> time >> tolerance && std::getline(cases, rest);
+       ++count) {
     CAPTURE(name);
     Simulation simulation(outside_bodies("orbits/" + name + ".start.csv"), {});
-    CHECK(farthest_apart(run_until(simulation, time), outside_bodies("orbits/" + name + ".end.csv")) < tolerance);
+    CHECK(farthest_apart(run_until(simulation, time), outside_bodies("orbits/" + name + ".end.csv")) <
+          tolerance);
   }
   CHECK(count >= 5);
 }
@@ -92,8 +94,10 @@ TEST_CASE("Point masses that meet head on are named, and the last good state is 
 
 TEST_CASE("Hermite agrees with radau on a cluster of any size", "[gpu]") {
   const Snapshot start = plummer_sphere(GENERATE(2, 31, 33, 257, 600));
-  const SimulationSettings settings{.device = each_device(), .precision = GENERATE("single", "double"),
-                                    .integrator = "hermite", .accuracy = 0.05};
+  const SimulationSettings settings{.device = each_device(),
+                                    .precision = GENERATE("single", "double"),
+                                    .integrator = "hermite",
+                                    .accuracy = 0.05};
   Simulation hermite(start, settings);
   Simulation radau(start, {.device = "cpu", .integrator = "radau"});
   CHECK(farthest_apart(run_until(hermite, 0.06), run_until(radau, 0.06)) < 1e-8);
@@ -103,7 +107,9 @@ TEST_CASE("Hermite on a GPU agrees with the CPU, and with itself, when the list 
   require_gpu();
   const Snapshot start = plummer_sphere(100'003);
   const auto one_step = [&](const char* device, const char* integrator) {
-    Simulation simulation(start, {.device = device, .precision = "double", .integrator = integrator, .dt = 1e-6, .softening = 0.01});
+    Simulation simulation(
+        start,
+        {.device = device, .precision = "double", .integrator = integrator, .dt = 1e-6, .softening = 0.01});
     simulation.advance(1);
     return simulation.snapshot();
   };
@@ -111,7 +117,8 @@ TEST_CASE("Hermite on a GPU agrees with the CPU, and with itself, when the list 
   CHECK(same_bits(found, one_step("gpu", "hermite")));
   const Snapshot expected = one_step("cpu", "leapfrog");
   double worst = 0;
-  for (size_t i = 0; i < start.size(); ++i) worst = std::max(worst, norm(found.velocity[i] - expected.velocity[i]));
+  for (size_t i = 0; i < start.size(); ++i)
+    worst = std::max(worst, norm(found.velocity[i] - expected.velocity[i]));
   CHECK(worst < 1e-14);
 }
 
@@ -149,6 +156,6 @@ TEST_CASE("A binary in a cluster keeps its energy over a thousand orbits") {
     bodies.position[i] = Vec3d{0, 0, 1} + kSize * binary.position[i];
     bodies.velocity[i] = std::sqrt(2 * bodies.mass[i] / kSize) * binary.velocity[i];
   }
-  Simulation simulation(bodies, {});
+  Simulation simulation(bodies, {.precision = "single"});
   CHECK(health_at(simulation, 1.6).energy_error < 1e-5);
 }
