@@ -32,8 +32,8 @@ struct Scaling {
   ORRERY_HD Vec3<Real> position(Vec3d point) const {
     const Vec3<Real> offset = ((point - origin) * per_length).template as<Real>();
     // A squared distance must stay finite. From this far, the pull has underflowed anyway.
-    const Real far = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p60 : 0x1p500);
-    return lower(upper(offset, Vec3<Real>{-far, -far, -far}), Vec3<Real>{far, far, far});
+    const Real limit = static_cast<Real>(std::is_same_v<Real, float> ? 0x1p60 : 0x1p500);
+    return lower(upper(offset, Vec3<Real>{-limit, -limit, -limit}), Vec3<Real>{limit, limit, limit});
   }
 
   ORRERY_HD ScaledBody<Real> body(const Sources& sources, size_t i) const {

@@ -52,7 +52,7 @@ __global__ __launch_bounds__(kWarpSize, kResidentWarps) void tensor_kernel(
 
   const unsigned near_tiles = tiles_for(Method::Near);
   if (near_tiles != 0) {
-    Near near(bodies, own.first, softening2, sums, near_stage);
+    Near group(bodies, own.first, softening2, sums, near_stage);
     for (unsigned left = near_tiles; left != 0; left &= left - 1) {
       const unsigned first = tiles[begin + __ffs(left) - 1].first;
       ScaledBody<float> next = bodies[first + threadIdx.x];
@@ -60,25 +60,25 @@ __global__ __launch_bounds__(kWarpSize, kResidentWarps) void tensor_kernel(
       for (unsigned k = 0; k < kTileSize; k += kWarpSize) {
         const ScaledBody<float> visitor = next;
         next = bodies[first + (k + kWarpSize) % kTileSize + threadIdx.x];
-        near.meet(visitor, first + k);
+        group.meet(visitor, first + k);
       }
     }
-    near.deposit();
+    group.deposit();
   }
   if (__popc(near_tiles) == end - begin) return;
 
-  Far far(bodies, own, softening2, sums, far_stage);
+  Far matrices(bodies, own, softening2, sums, far_stage);
   const auto meet_all = [&]<class Weights>(Method wanted, Weights) {
     for (unsigned left = tiles_for(wanted); left != 0; left &= left - 1) {
       const int k = __ffs(left) - 1;
-      far.template meet<Weights>(tiles[begin + k], __shfl_sync(kAllLanes, gap.squared, k));
+      matrices.template meet<Weights>(tiles[begin + k], __shfl_sync(kAllLanes, gap.squared, k));
     }
   };
   meet_all(Method::ThreeTerms, SeriesWeights<3>{});
   meet_all(Method::FourTerms, SeriesWeights<4>{});
   meet_all(Method::FiveTerms, SeriesWeights<5>{});
   meet_all(Method::Root, RootWeights{});
-  far.deposit();
+  matrices.deposit();
 }
 
 class TensorSolver final : public ForceSolver {
