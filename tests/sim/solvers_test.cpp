@@ -87,7 +87,7 @@ TEST_CASE("A body's own mass does not enter its acceleration", "[gpu]") {
   }
 }
 
-TEST_CASE("Forces match the exact sum at awkward N", "[gpu][sanitize]") {
+TEST_CASE("Forces match the exact sum at awkward N", "[gpu]") {
   const std::string device = test::each_device();
   for (const size_t count : {1, 2, 31, 33, 255, 257, 513, 1025, 2900}) {
     const Snapshot bodies = test::hard_shapes()[1].make(count);
@@ -124,7 +124,7 @@ TEST_CASE("The fastest kernels keep their accuracy on large hard shapes", "[gpu]
   }
 }
 
-TEST_CASE("The tensor kernel repeats its bits where the sort takes several blocks", "[gpu][sanitize]") {
+TEST_CASE("The tensor kernel repeats its bits where the sort takes several blocks", "[gpu]") {
   test::require_gpu();
   const SimulationSettings settings{
       .device = "gpu", .solver = "tensor", .integrator = "leapfrog", .softening = 0};
@@ -175,9 +175,18 @@ TEST_CASE("Every solver gives the same bits on every run and at any thread count
   }
 }
 
-TEST_CASE("Massless bodies feel the others", "[gpu][sanitize]") {
+TEST_CASE("Massless bodies feel the others", "[gpu]") {
   Snapshot bodies = test::hard_shapes()[0].make(GENERATE(290, 20'000));
   for (size_t i = 0; i < bodies.size(); ++i) bodies.mass[i] = i % 199 == 3 || i % 2999 == 0 ? 0.1 : 0;
   for (const auto& settings : all_pairs_solvers(test::each_device(), 0, bodies.size()))
     check_forces(bodies, settings);
+}
+
+TEST_CASE("Every kernel agrees with the exact sum on a job small enough for a sanitizer", "[gpu][sanitize]") {
+  test::require_gpu();
+  for (const SimulationSettings& settings : all_pairs_solvers("gpu", 0.01)) {
+    // The tensor kernel needs tiles that are far apart, and enough of them to sort in several blocks.
+    const size_t count = settings.solver == "tensor" ? 8400 : settings.solver == "one-thread" ? 19 : 530;
+    check_forces(test::hard_shapes()[3].make(count), settings, 20);
+  }
 }

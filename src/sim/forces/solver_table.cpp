@@ -41,8 +41,7 @@ std::span<const SolverInfo> solver_table() {
        .free_block_size = true},
       {.name = "blocked",
        .description = "Tiles, with several bodies in each thread's registers",
-       .advantage =
-           "One read of shared memory serves four pairs. With fewer threads, it wins only at large N.",
+       .advantage = "One read of shared memory serves four pairs.",
        .on_gpu = if_cuda(make_blocked_solver),
        .free_block_size = true},
       {.name = "split",

@@ -1,7 +1,8 @@
-// Like `tiled`, but each thread keeps several targets in registers. One read of shared memory serves them
-// all, and their sums are independent, so a thread seldom waits for its own last instruction.
+// Like `tiled`, but each thread keeps four targets in registers, so one read of shared memory serves four
+// pairs. That alone would leave a quarter of the threads, too few to fill the card. So four neighbouring
+// threads keep the same four targets, and each takes a quarter of the sources.
 //
-// Limit: the 13 instructions of a pair. It also has fewer threads, so it needs more bodies to fill the card.
+// Limit: the 13 instructions of a pair.
 
 #include "sim/forces/cuda/rung.cuh"
 
@@ -12,9 +13,10 @@ constexpr unsigned kTargets = 4;
 constexpr unsigned kMostThreads = 512;  // a larger block would leave each thread too few registers
 
 template <class Pull, class Real = typename Pull::Real>
-__global__ __launch_bounds__(kMostThreads) void blocked_kernel(Patch<Real> patch) {
+__global__ __launch_bounds__(kMostThreads, 1) void blocked_kernel(Patch<Real> patch) {
   ScaledBody<Real>* tile = dynamic_shared_memory<ScaledBody<Real>>();
-  const unsigned i = patch.target_begin + (blockIdx.x * blockDim.x + threadIdx.x) * kTargets;
+  const unsigned quarter = threadIdx.x % kTargets;
+  const unsigned i = patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x - quarter;
   const Real softening2 = patch.softening2();
   Vec3<Real> targets[kTargets];
   PullSum<Pull> sums[kTargets];
@@ -26,18 +28,24 @@ __global__ __launch_bounds__(kMostThreads) void blocked_kernel(Patch<Real> patch
     if (threadIdx.x < length) tile[threadIdx.x] = patch.sources[first + threadIdx.x];
     __syncthreads();
 
-    for (unsigned run = 0; run < length; run += patch.kRun) {
-#pragma unroll 8
-      for (unsigned k = 0; k < patch.kRun; ++k) {
+    for (unsigned run = quarter; run < length; run += patch.kRun) {
+#pragma unroll
+      for (unsigned k = 0; k < patch.kRun; k += kTargets) {
         const ScaledBody<Real> source = tile[run + k];
         for (unsigned t = 0; t < kTargets; ++t) {
           sums[t].add(targets[t], source, softening2, patch.is_self(i + t, first + run + k));
         }
       }
-      for (PullSum<Pull>& sum : sums) sum.settle();
     }
+    for (PullSum<Pull>& sum : sums) sum.settle();
   }
-  for (unsigned t = 0; t < kTargets; ++t) patch.deposit(i + t, sums[t]);
+
+#pragma unroll
+  for (unsigned t = 0; t < kTargets; ++t) {
+    Pull total = sums[t].total();
+    for (int part = 0; part < Pull::kParts; ++part) total[part] = warp_sum(total[part], kTargets);
+    if (t == quarter) patch.deposit(i + t, total);
+  }
 }
 
 struct Blocked {
@@ -47,7 +55,7 @@ struct Blocked {
   }
   static RungShape shape(unsigned block_size) {
     return {.threads = std::min(block_size, unsigned{kMostThreads}),
-            .targets_per_thread = kTargets,
+
             .stages_sources = true};
   }
 };

@@ -58,7 +58,8 @@ struct Pull {
   // A sign of -1 gives the reaction on the pair's source.
   __device__ void add(const Pair<Real>& pair, Real mass, bool is_self = false, Real sign = 1) {
     const Real weight = mass * pair.cube;
-    for (int axis = 0; axis < 3; ++axis) acceleration[axis] = fma(sign * weight, pair.separation[axis], acceleration[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      acceleration[axis] = fma(sign * weight, pair.separation[axis], acceleration[axis]);
     if constexpr (kPotential) {
       if (!is_self && pair.distance2 > kLeastSoftening2<Real>) depth = fma(weight, pair.distance2, depth);
     }
@@ -111,14 +112,15 @@ void with_pull_type(const ForceRequest& request, const Use& use) {
 }
 
 template <class Real>
-__device__ void store_total(const Scaling<Real>& scaling, const ForceRequest& request, size_t i, Vec3d acceleration,
-                            double depth) {
+__device__ void store_total(const Scaling<Real>& scaling, const ForceRequest& request, size_t i,
+                            Vec3d acceleration, double depth) {
   scaling.store(request, i, acceleration * kDeferredFactor<Real>, depth * kDeferredFactor<Real>);
 }
 
+// Over each run of `lanes` neighbours, a power of two. All of them get the result.
 template <class T>
-__device__ T warp_sum(T value) {
-  for (int reach = kWarpSize / 2; reach > 0; reach /= 2) value += __shfl_xor_sync(kAllLanes, value, reach);
+__device__ T warp_sum(T value, int lanes = kWarpSize) {
+  for (int reach = lanes / 2; reach > 0; reach /= 2) value += __shfl_xor_sync(kAllLanes, value, reach);
   return value;
 }
 

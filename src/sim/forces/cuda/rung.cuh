@@ -29,9 +29,8 @@ struct Patch {
   }
 
   template <class Pull>
-  __device__ void deposit(unsigned i, PullSum<Pull>& sum) const {
+  __device__ void deposit(unsigned i, const Pull& total) const {
     if (i >= target_end) return;
-    const Pull total = sum.total();
     request.acceleration[i] +=
         total.acceleration.template as<double>() * (kDeferredFactor<Real> * scaling->acceleration_unit);
     if constexpr (Pull::kPotential)
@@ -49,7 +48,7 @@ struct Patch {
       for (unsigned j = run; j < run + kRun; ++j) sum.add(position, sources[j], softening, is_self(i, j));
       sum.settle();
     }
-    deposit(i, sum);
+    deposit(i, sum.total());
   }
 };
 

@@ -31,7 +31,7 @@ __global__ __launch_bounds__(1024) void tiled_kernel(Patch<Real> patch) {
     }
     __syncthreads();  // everyone has read it before anyone overwrites it
   }
-  patch.deposit(i, sum);
+  patch.deposit(i, sum.total());
 }
 
 struct Tiled {
