@@ -46,12 +46,14 @@ class PairSearch {
 
  private:
   ClosePair pair(size_t i, size_t j) const {
-    return {i,
-            j,
-            norm(bodies_.position[j] - bodies_.position[i]),
-            norm(bodies_.velocity[j] - bodies_.velocity[i]),
-            bodies_.mass[i] + bodies_.mass[j],
-            norm(bodies_.position[i] - profile_.center_of_mass)};
+    const Vec3d x = bodies_.position[j] - bodies_.position[i];
+    const Vec3d v = bodies_.velocity[j] - bodies_.velocity[i];
+    const double mass = bodies_.mass[i] + bodies_.mass[j];
+    const double strength = profile_.gravitational_constant * mass;
+    const double latus = norm2(cross(x, v)) / strength;
+    const double eccentricity = norm(cross(v, cross(x, v)) / strength - x / norm(x));
+    const double pericenter = std::fmin(latus / (1 + eccentricity), norm(x));
+    return {i, j, norm(x), pericenter, norm(v), mass, norm(bodies_.position[i] - profile_.center_of_mass)};
   }
 
   const Snapshot& bodies_;

@@ -39,6 +39,14 @@ double fastest_pair_time(const Profile& profile, const Plan& plan) {
                                   profile.gravitational_constant * pair.mass));
 }
 
+// A pair that falls almost straight is followed only part of the way, or the step would be useless.
+double pericenter_time(const Profile& profile, const Plan& plan) {
+  if (!profile.fastest_pair) return 0;
+  const ClosePair& pair = *profile.fastest_pair;
+  const double distance = std::hypot(std::max(pair.pericenter, pair.separation / 500), plan.softening);
+  return distance * std::sqrt(distance / (profile.gravitational_constant * pair.mass));
+}
+
 double time_in_fixed_potential(const Profile& profile, const Plan& plan) {
   return 1 / std::sqrt(plan.fixed.at(profile.inner_position, profile.inner_velocity).rate2);
 }
@@ -49,6 +57,8 @@ Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
   step.offer(0.05 / plan.settings.damping, "to follow the damping");
   if (is_few(profile) || (profile.has_dominant_masses && plan.softening == 0)) {
     step.offer(fastest_pair_time(profile, plan) / 100, "a hundredth of the fastest pair's time scale");
+    step.offer(pericenter_time(profile, plan) / 100,
+               "to follow the fastest pair through its closest approach");
     step.offer(profile.light_body_time / 20, "to follow a typical orbit");
     return step;
   }

@@ -123,7 +123,7 @@ class Planner {
   }
 
   void choose_extras() {
-    if (!plan_.fixed.empty()) note("potential", settings_.potential, false, {});
+    if (!plan_.fixed.empty()) note("potential", "fixed", true, settings_.potential);
     if (settings_.merge) {
       plan_.merge_radius = choose_number("merge_radius", Dimension::Length, settings_.merge_radius,
                                          default_merge_radius(profile_));

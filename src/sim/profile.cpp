@@ -222,7 +222,7 @@ void each_number(Profile& p, const Visit& visit) {
   if (softening > 0) p.stated_softening = softening;
   for (std::optional<ClosePair>* slot : {&p.closest_pair, &p.fastest_pair}) {
     ClosePair pair = slot->value_or(ClosePair{});
-    all(pair.first, pair.second, pair.separation, pair.speed, pair.mass, pair.offset);
+    all(pair.first, pair.second, pair.separation, pair.pericenter, pair.speed, pair.mass, pair.offset);
     if (pair.first != pair.second && std::max(pair.first, pair.second) < p.count) *slot = pair;
   }
 }

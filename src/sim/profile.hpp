@@ -14,6 +14,7 @@ struct ClosePair {
   size_t first = 0;
   size_t second = 0;
   double separation = 0;
+  double pericenter = 0;  // if the two were alone
   double speed = 0;
   double mass = 0;    // of both
   double offset = 0;  // from the centre of mass

@@ -113,6 +113,14 @@ TEST_CASE("Degenerate systems get a usable step") {
   CHECK(simulation.health().accurate);
 }
 
+TEST_CASE("Leapfrog's default step looks ahead to a pair's closest approach") {
+  Simulation exact(kepler_pair(0.95), {});
+  Snapshot far_apart = run_until(exact, 3);
+  far_apart.restart.clear();
+  Simulation simulation(far_apart, {.integrator = "leapfrog"});
+  CHECK(health_at(simulation, 8).accurate);
+}
+
 TEST_CASE("Light asteroids keep their orbits with no settings") {
   Simulation simulation(asteroid_belt(200, 1e-15), {.threads = 1});
   Simulation massless(asteroid_belt(200), {.threads = 1});

@@ -29,7 +29,8 @@ TEST_CASE("Every integrator closes the figure eight", "[gpu]") {
   const SimulationSettings settings = each_integrator_and_device();
   Simulation simulation(figure_eight(), settings);
   // The published start has eight digits.
-  CHECK(farthest_apart(run_until(simulation, kFigureEightPeriod), figure_eight()) < 1e-7 + allowance(settings));
+  CHECK(farthest_apart(run_until(simulation, kFigureEightPeriod), figure_eight()) <
+        1e-7 + allowance(settings));
 }
 
 TEST_CASE("Every integrator converges at its order", "[gpu]") {
@@ -111,7 +112,8 @@ TEST_CASE("A switch of integrator mid-run keeps the orbit", "[gpu]") {
   simulation.configure(settings);
   CHECK(same_bits(simulation.snapshot(), before));
   const Snapshot end = run_until(simulation, 2);
-  CHECK(norm(end.position[1] - end.position[0] - kepler_position(0.3, 2)) < first_allowance + allowance(settings));
+  CHECK(norm(end.position[1] - end.position[0] - kepler_position(0.3, 2)) <
+        first_allowance + allowance(settings));
 }
 
 TEST_CASE("A switch of device mid-run keeps the state and the trajectory", "[gpu]") {
@@ -149,12 +151,13 @@ TEST_CASE("Every integrator gives the same bits after a restart, and with any th
   first_half.diagnostics(first_half.plan().dt / 100);
   first_half.advance(1);
   first_half.advance(4);
-  Simulation second_half = resume(first_half.snapshot(first_half.time() + first_half.plan().dt / 100), settings.device);
+  Simulation second_half =
+      resume(first_half.snapshot(first_half.time() + first_half.plan().dt / 100), settings.device);
   second_half.advance(7);
   CHECK(same_bits(second_half.snapshot(), unbroken.snapshot()));
 }
 
-TEST_CASE("A cancelled step is discarded whole", "[gpu]") {
+TEST_CASE("A cancelled step is discarded whole", "[gpu][sanitize]") {
   const SimulationSettings settings = each_integrator_and_device();
   Simulation unbroken(asteroid_belt(200), settings);
   unbroken.advance(4);

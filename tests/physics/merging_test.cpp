@@ -41,7 +41,7 @@ TEST_CASE("A fast pair merges if its closest approach is within contact, even be
   CHECK(run_until(simulation, 2).size() == (miss < 2e-3 ? 1 : 2));
 }
 
-TEST_CASE("A mass swallows a tracer, and tracers pass through each other", "[gpu]") {
+TEST_CASE("A mass swallows a tracer, and tracers pass through each other", "[gpu][sanitize]") {
   Snapshot start = asteroid_belt(200);
   start.velocity[3] = {};
   start.position[5] = start.position[4];
@@ -51,7 +51,7 @@ TEST_CASE("A mass swallows a tracer, and tracers pass through each other", "[gpu
   CHECK(end.id[3] == start.id[4]);
 }
 
-TEST_CASE("The grid finds the same contacts as a look at every pair", "[gpu]") {
+TEST_CASE("The grid finds the same contacts as a look at every pair", "[gpu][sanitize]") {
   constexpr double kRadius = 0.012;
   Snapshot start;
   start.resize(1500);
@@ -60,13 +60,18 @@ TEST_CASE("The grid finds the same contacts as a look at every pair", "[gpu]") {
     start.mass[i] = 1e-20;
     start.position[i] = {random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5), random.uniform(-0.5, 0.5)};
   }
-  Simulation simulation(start, {.device = each_device(), .integrator = "leapfrog", .dt = 1e-3, .merge = true, .merge_radius = kRadius});
+  Simulation simulation(start, {.device = each_device(),
+                                .integrator = "leapfrog",
+                                .dt = 1e-3,
+                                .merge = true,
+                                .merge_radius = kRadius});
   simulation.advance(0);
   const Snapshot end = simulation.snapshot();
   const auto contacts = [&](const Snapshot& bodies) {
     size_t count = 0;
     for (size_t i = 0; i < bodies.size(); ++i) {
-      for (size_t j = 0; j < i; ++j) count += norm2(bodies.position[i] - bodies.position[j]) <= square(2 * kRadius) ? 1 : 0;
+      for (size_t j = 0; j < i; ++j)
+        count += norm2(bodies.position[i] - bodies.position[j]) <= square(2 * kRadius) ? 1 : 0;
     }
     return static_cast<double>(count);
   };

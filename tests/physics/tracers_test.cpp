@@ -26,7 +26,7 @@ double kepler_miss(double eccentricity, const SimulationSettings& settings) {
 
 }  // namespace
 
-TEST_CASE("Tracers feel the masses and pull nothing", "[gpu]") {
+TEST_CASE("Tracers feel the masses and pull nothing", "[gpu][sanitize]") {
   const Snapshot bodies = asteroid_belt(GENERATE(1, 300));
   Simulation simulation(bodies, {.device = each_device()});
   const Forces found = simulation.forces();
@@ -40,7 +40,8 @@ TEST_CASE("Tracers feel the masses and pull nothing", "[gpu]") {
       acceleration += separation * (bodies.mass[j] / std::pow(norm(separation), 3));
       potential -= bodies.mass[j] / norm(separation);
     }
-    worst += norm(found.acceleration[i] - acceleration) / norm(acceleration) + std::abs(found.potential[i] / potential - 1);
+    worst += norm(found.acceleration[i] - acceleration) / norm(acceleration) +
+             std::abs(found.potential[i] / potential - 1);
   }
   CHECK(worst < 1e-11);
 }
@@ -69,6 +70,7 @@ TEST_CASE("A tracer in a swarm shortens its own steps near a mass", "[gpu]") {
 }
 
 TEST_CASE("The tracers of a swarm converge at fifth order") {
-  const double ratio = kepler_miss(0.2, {.dt = 0.1, .accuracy = 2}) / kepler_miss(0.2, {.dt = 0.05, .accuracy = 2});
+  const double ratio =
+      kepler_miss(0.2, {.dt = 0.1, .accuracy = 2}) / kepler_miss(0.2, {.dt = 0.05, .accuracy = 2});
   CHECK_THAT(std::log2(ratio), WithinAbs(5, 0.4));
 }
