@@ -70,7 +70,7 @@ Reasoned<double> leapfrog_step(const Profile& profile, const Plan& plan) {
   step.offer(0.22 * std::sqrt(length / profile.high_acceleration) / shrinkage,
              fmt::format("from the softening and the strongest accelerations{}", when));
   // Badly followed encounters heat a system in proportion to 1 / N.
-  const double leniency = std::max(1.0, std::sqrt(profile.effective_count / 2e4));
+  const double leniency = std::max(1.0, std::sqrt(profile.effective_count / 5e4));
   step.offer(0.6 * leniency * length / (profile.speed * std::sqrt(shrinkage)),
              fmt::format("to follow bodies that pass each other within the softening{}", when));
   step.offer(0.3 * length * std::sqrt(length / (profile.gravitational_constant * profile.heaviest_mass)),

@@ -167,6 +167,7 @@ class Surveyor {
   void probe_the_field() {
     std::vector<double> spacings;
     std::vector<double> accelerations;
+    std::vector<double> depths;
     double mass = 0;
     double speed2 = 0;
     double depth = 0;
@@ -174,13 +175,15 @@ class Surveyor {
       const Probe found = probe(k);
       if (found.spacing > 0) spacings.push_back(found.spacing);
       accelerations.push_back(found.acceleration);
+      depths.push_back(found.depth);
       mass += points_[k].mass;
       speed2 += points_[k].mass * norm2(bodies_.velocity[sample_[k]] - drift_);
       depth += points_[k].mass * found.depth;
     }
     profile_.spacing = spacings.empty() ? profile_.half_mass_radius : quantile(spacings, 0.25);
     profile_.high_acceleration = quantile(accelerations, 0.95);
-    if (mass > 0) profile_.speed = std::sqrt(std::max(speed2, depth / 2) / mass);
+    if (mass > 0)
+      profile_.speed = std::sqrt(std::max({speed2 / mass, depth / mass / 2, quantile(depths, 0.95) / 3}));
     if (depth > 0) profile_.virial_ratio = 2 * speed2 / depth;
   }
 

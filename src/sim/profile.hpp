@@ -43,7 +43,7 @@ struct Profile {
   double spacing = 0;            // between neighbours, where it is denser than for three bodies in four
   double typical_offset = 0;     // from the centre of mass
   double high_acceleration = 0;  // exceeded by one body in twenty
-  double speed = 0;              // the larger of the actual and the virial r.m.s. speed
+  double speed = 0;              // r.m.s., or what the depth of the potential will give, if that is more
   double virial_ratio = 1;
 
   // The time scale of a typical light body or tracer among the few heavy ones; 0 if there is none.
