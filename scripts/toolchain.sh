@@ -11,7 +11,9 @@ find_pixi() {
   command -v pixi && return
   if [[ ! -x $home/bin/pixi ]]; then
     mkdir -p "$root/.pixi"
-    if manager=$(type -P micromamba mamba conda | head -n 1) && [[ -n $manager ]]; then
+    # An activated conda is a shell function, and leaves the program's path in one of these variables.
+    manager=$(type -P micromamba || type -P mamba || type -P conda || echo "${MAMBA_EXE:-${CONDA_EXE:-}}")
+    if [[ -n $manager ]]; then
       "$manager" create --yes --quiet --prefix "$home" --override-channels --channel conda-forge pixi
     else
       curl --fail --silent --show-error --location https://pixi.sh/install.sh |
