@@ -60,8 +60,11 @@ void load_files(Source& source, std::span<const std::string> names, const Source
 // A bare word that names no file may be a misspelt scene.
 void require_known(const std::string& name) {
   const fs::path path(name);
-  std::error_code unreadable;
-  if (path.has_parent_path() || path.has_extension() || fs::exists(path, unreadable)) return;
+  if (path.has_parent_path() || path.has_extension()) return;
+  for (const char* first_part : {"", ".0", ".0.hdf5"}) {
+    std::error_code unreadable;
+    if (fs::exists(name + first_part, unreadable)) return;
+  }
   std::vector<std::string_view> scenes;
   for (const SceneInfo& scene : scene_table()) scenes.emplace_back(scene.name);
   throw UsageError("no such file, and " + unknown_name_message("scene", name, scenes));

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <csignal>
@@ -14,10 +15,18 @@
 
 namespace orrery::test {
 
+std::vector<std::string> split_words(const std::string& line) {
+  wordexp_t split{};
+  INFO(line);
+  REQUIRE(wordexp(line.c_str(), &split, WRDE_NOCMD) == 0);
+  std::vector<std::string> words(split.we_wordv, split.we_wordv + split.we_wordc);
+  wordfree(&split);
+  return words;
+}
+
 Program::Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file) {
   std::vector<std::string> words{ORRERY_PROGRAM};
-  std::istringstream split(line);
-  for (std::string word; split >> word;) words.push_back(word);
+  for (std::string& word : split_words(line)) words.push_back(std::move(word));
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   const std::filesystem::path out = streams_ / "out", err = streams_ / "err";
@@ -91,13 +100,15 @@ std::vector<std::vector<double>> Workplace::table(const std::string& name) const
 
 std::vector<std::string> Workplace::files() const {
   std::vector<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(path())) names.push_back(entry.path().filename());
+  for (const auto& entry : std::filesystem::directory_iterator(path()))
+    names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;
 }
 
 bool same_bits(const Snapshot& a, const Snapshot& b) {
-  return a.time == b.time && a.mass == b.mass && a.position == b.position && a.velocity == b.velocity && a.id == b.id;
+  return a.time == b.time && a.mass == b.mass && a.position == b.position && a.velocity == b.velocity &&
+         a.id == b.id;
 }
 
 }  // namespace orrery::test

@@ -16,7 +16,10 @@ struct Outcome {
   bool says(std::string_view text) const { return err.find(text) != std::string::npos; }
 };
 
-// The real orrery, started in a folder. The command line is split at spaces.
+// As a shell would.
+std::vector<std::string> split_words(const std::string& line);
+
+// The real orrery, started in a folder.
 class Program {
  public:
   Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file = {});

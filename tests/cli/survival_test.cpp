@@ -39,7 +39,9 @@ TEST_CASE("fifty kills lose no finished snapshot, and the result is the unbroken
     // It has no end, so that every kill lands; most land in a write.
     Program program(here, options + " --steps 1e9");
     if (kill % 5 > 0) program.wait_until_it_says("Running");
-    std::this_thread::sleep_for(std::chrono::duration<double>(random.uniform(0, 0.012)));
+    while (kill % 5 > 2 && count_snapshots(here) == finished && !program.has_ended())
+      std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::duration<double>(random.uniform(0, 0.008)));
     program.send(SIGKILL);
     const Outcome outcome = program.wait();
     CAPTURE(kill, outcome.err);
@@ -48,9 +50,10 @@ TEST_CASE("fifty kills lose no finished snapshot, and the result is the unbroken
     REQUIRE(count_snapshots(here) >= finished);
     finished = count_snapshots(here);
   }
-  CHECK(finished > 1);
+  CHECK(finished >= 20);
 
-  const std::string to_the_end = fmt::format("{} --until {}", options, 0.01 * static_cast<double>(finished + 2));
+  const std::string to_the_end =
+      fmt::format("{} --until {}", options, 0.01 * static_cast<double>(finished + 2));
   const Workplace unbroken;
   CHECK(here.run(to_the_end).says("Resuming"));
   unbroken.run(to_the_end);
@@ -107,7 +110,8 @@ TEST_CASE("a signal leaves a checkpoint that goes on with the same bits") {
 TEST_CASE("an overflow stops the run and keeps the last good state") {
   const Workplace here;
   here.write("runaway.csv", "name,mass,x,y,z,vx,vy,vz\nhare,1,0,0,0,1e150,0,0\n");
-  const Outcome outcome = here.attempt("run runaway.csv --units nbody --integrator leapfrog --dt 1e157 --steps 100 --out end.csv");
+  const Outcome outcome = here.attempt(
+      "run runaway.csv --units nbody --integrator leapfrog --dt 1e157 --steps 100 --out end.csv");
   CAPTURE(outcome.err);
   CHECK(outcome.exit_code == 1);
   CHECK(outcome.says("hare"));
