@@ -25,7 +25,8 @@ std::vector<std::string> split_words(const std::string& line) {
 }
 
 Program::Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file) {
-  std::vector<std::string> words{ORRERY_PROGRAM};
+  const char* elsewhere = std::getenv("ORRERY_PROGRAM");
+  std::vector<std::string> words{elsewhere != nullptr ? elsewhere : ORRERY_PROGRAM};
   for (std::string& word : split_words(line)) words.push_back(std::move(word));
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });

@@ -19,7 +19,7 @@ struct Outcome {
 // As a shell would.
 std::vector<std::string> split_words(const std::string& line);
 
-// The real orrery, started in a folder.
+// The real orrery, started in a folder: the one built here, unless the variable ORRERY_PROGRAM names another.
 class Program {
  public:
   Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file = {});
