@@ -4,10 +4,10 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "cli/program.hpp"
+#include "engine/run/run.hpp"
 #include "engine/run/schedule.hpp"
 #include "io/formats.hpp"
 #include "sim/checkpoint.hpp"
-#include "sim/plan.hpp"
 
 namespace orrery::test {
 namespace {
@@ -16,34 +16,29 @@ constexpr std::string_view kSphere = "run plummer --n 150 --integrator leapfrog 
 
 std::string sphere(std::string_view options) { return fmt::format("{} {}", kSphere, options); }
 
-void check_restart(const std::string& options, const std::string& device) {
-  CAPTURE(options, device);
+// Within this process, since each new one takes half a second to start a GPU.
+void check_restart(SettingsText settings, const std::string& device) {
+  CAPTURE(settings, device);
   const Workplace here;
-  const std::string start = fmt::format("run plummer --n 150 {} --device {}", options, device);
-  const double end = here.json(start + " --steps 20 --out whole.hdf5")["time"];
-  here.run(fmt::format("{} --until {} --out between.hdf5", start, 0.37 * end));
-  here.run(fmt::format("run between.hdf5 --until {} --out rest.hdf5 --device {}", end, device));
+  WorkControl control;
+  RunListener silent;
+  settings.insert({{"n", "300"}, {"device", device}});
+  const Source start = load_source("plummer", settings);
+  const double end = run_to_end(start, {.steps = 6, .out = here / "whole.hdf5"}, control, silent).time;
+  run_to_end(start, {.until = 0.37 * end, .out = here / "between.hdf5"}, control, silent);
+  run_to_end(load_source(here / "between.hdf5", {{"device", device}}),
+             {.until = end, .out = here / "rest.hdf5"}, control, silent);
   CHECK(same_bits(here.read("rest.hdf5"), here.read("whole.hdf5")));
 }
 
-TEST_CASE("every solver and integrator restarts with the same bits") {
+TEST_CASE("every solver and integrator restarts with the same bits", "[gpu]") {
+  const std::string device = each_device();
   for (const SolverInfo& solver : solver_table()) {
-    if (solver.runs_on({}))
-      check_restart(fmt::format("--integrator leapfrog --solver {}", solver.name), "cpu");
+    if (!solver.runs_on(parse_device(device))) continue;
+    check_restart({{"integrator", "leapfrog"}, {"solver", std::string(solver.name)}}, device);
   }
   for (const IntegratorInfo& integrator : integrator_table()) {
-    check_restart(fmt::format("--integrator {}", integrator.name), "cpu");
-  }
-}
-
-TEST_CASE("every solver and integrator restarts with the same bits on a GPU", "[gpu]") {
-  require_gpu();
-  for (const SolverInfo& solver : solver_table()) {
-    if (solver.runs_on({0}))
-      check_restart(fmt::format("--integrator leapfrog --solver {}", solver.name), "gpu");
-  }
-  for (const IntegratorInfo& integrator : integrator_table()) {
-    check_restart(fmt::format("--integrator {}", integrator.name), "gpu");
+    check_restart({{"integrator", std::string(integrator.name)}}, device);
   }
 }
 

@@ -50,8 +50,11 @@ RunRequest request_without_times(const Invocation& invocation) {
                      .force = invocation.force};
   if (!request.steps && !invocation.has("until")) throw UsageError("run needs --until T or --steps K");
   if (invocation.has("out")) {
-    output_format(request.out);
-    require_writable(request.out, request.force || request.resume);
+    const bool may_replace = request.force || request.resume;
+if (output_format(request.out).is_checkpoint && !may_replace && std::filesystem::is_regular_file(request.out)) {
+throw Error(fmt::format("{} exists; --resume goes on from it, and --force replaces it", request.out.string()));
+}
+require_writable(request.out, may_replace);
   } else if (request.resume || invocation.has("every")) {
     throw UsageError(fmt::format("--{} needs --out FILE", request.resume ? "resume" : "every"));
   }

@@ -13,8 +13,8 @@ std::vector<double> sums_of(const Snapshot& snapshot) {
   double mass = 0, distance = 0, speed = 0;
   for (size_t i = 0; i < snapshot.size(); ++i) {
     mass += snapshot.mass[i];
-    distance += std::hypot(snapshot.position[i].x, snapshot.position[i].y, snapshot.position[i].z);
-    speed += std::hypot(snapshot.velocity[i].x, snapshot.velocity[i].y, snapshot.velocity[i].z);
+    distance += norm(snapshot.position[i]);
+    speed += norm(snapshot.velocity[i]);
   }
   return {static_cast<double>(snapshot.size()), mass, distance, speed,
           snapshot.units.gravitational_constant()};
