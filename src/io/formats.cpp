@@ -72,7 +72,7 @@ const Format& input_format(const InputFile& file) {
   if (head.starts_with("\x1f\x8b") || head.starts_with("PK")) {
     throw Error("it is compressed or a spreadsheet; unpack it, or save it as CSV");
   }
-  throw Error("it is not HDF5, GADGET, Tipsy or text, or it is cut off inside its header");
+  throw Error("it is not text, for it holds NUL bytes, and it has no whole HDF5, GADGET or Tipsy header");
 }
 
 void validate_extras(const Snapshot& bodies) {

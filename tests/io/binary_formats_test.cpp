@@ -19,14 +19,16 @@ TEST_CASE("GADGET files read alike in every encoding") {
   CHECK(contents.snapshot.kind == bodies.kind);
   CHECK(contents.snapshot.time == 2.5);
   CHECK(contents.snapshot.units == kGalacticUnits);
-  CHECK_THAT(joined(contents.notes), ContainsSubstring("2 gas particles") && !ContainsSubstring("cosmological"));
+  CHECK_THAT(joined(contents.notes),
+             ContainsSubstring("2 gas particles") && !ContainsSubstring("cosmological"));
 }
 
 TEST_CASE("a GADGET snapshot in parts is read whole from any of its names") {
   const Snapshot bodies = seven_bodies();
   const ScratchFolder folder;
   // The last part is empty.
-  for (size_t part = 0; part < 4; ++part) folder.write("snap." + std::to_string(part), gadget_file(bodies, {}, part, 4));
+  for (size_t part = 0; part < 4; ++part)
+    folder.write("snap." + std::to_string(part), gadget_file(bodies, {}, part, 4));
   for (const char* name : {"snap", "snap.0", "snap.3"}) {
     const Snapshot found = read_snapshot(folder / name).snapshot;
     REQUIRE(found.size() == 7);
@@ -42,11 +44,13 @@ TEST_CASE("a GADGET snapshot in parts is read whole from any of its names") {
     Snapshot later = bodies;
     later.time = 3;
     folder.write("snap.1", gadget_file(later, {}, 1, 4));
-    CHECK_THROWS_WITH(read_snapshot(folder / "snap.0"), ContainsSubstring("snap.1: it is from another snapshot"));
+    CHECK_THROWS_WITH(read_snapshot(folder / "snap.0"),
+                      ContainsSubstring("snap.1: it is from another snapshot"));
   }
   SECTION("the same part twice") {
     folder.write("snap.3", gadget_file(bodies, {}, 0, 4));
-    CHECK_THROWS_WITH(read_snapshot(folder / "snap.0"), ContainsSubstring("2 bodies of type 0 in all, but 3"));
+    CHECK_THROWS_WITH(read_snapshot(folder / "snap.0"),
+                      ContainsSubstring("2 bodies of type 0 in all, but 3"));
   }
   SECTION("a missing part") {
     std::filesystem::remove(folder / "snap.2");
@@ -93,7 +97,8 @@ TEST_CASE("a binary file cut anywhere inside its bodies is refused") {
   // Less the gas's heat, which GADGET files may lack.
   for (size_t length = 0; length + 32 < bytes.size(); ++length) {
     CAPTURE(length);
-    CHECK_THROWS_WITH(read_snapshot(folder.write("cut", bytes.substr(0, length))), ContainsSubstring("cut: "));
+    CHECK_THROWS_WITH(read_snapshot(folder.write("cut", bytes.substr(0, length))),
+                      ContainsSubstring("cut: "));
   }
   CHECK_THROWS_WITH(read_bytes(bytes.substr(0, bytes.size() - 1)), ContainsSubstring("cut off"));
 }
@@ -131,6 +136,7 @@ TEST_CASE("what is no particle file is named for what it is") {
   CHECK_THROWS_WITH(read_snapshot(folder / "absent"), ContainsSubstring("absent: "));
   CHECK_THROWS_WITH(read_snapshot(folder.path()), ContainsSubstring("folder"));
   CHECK_THROWS_WITH(read_bytes(""), ContainsSubstring("empty"));
-  CHECK_THROWS_WITH(read_bytes(std::string(100, '\0')), ContainsSubstring("not HDF5, GADGET, Tipsy or text"));
+  CHECK_THROWS_WITH(read_bytes(std::string(100, '\0')),
+                    ContainsSubstring("no whole HDF5, GADGET or Tipsy header"));
   CHECK_THROWS_WITH(read_bytes({"\xff\xfem\0a\0", 6}), ContainsSubstring("UTF-16"));
 }

@@ -33,7 +33,8 @@ bool is_comment(std::string_view line) {
   line = trim(line);
   // A spreadsheet quotes a comment that holds a separator, but a quoted name may start with # too.
   if (line.starts_with("\"# ")) return true;
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with('!') || line.starts_with("//");
+  return line.starts_with('#') || line.starts_with('%') || line.starts_with('!') || line.starts_with("//") ||
+         line.starts_with("```");
 }
 
 bool is_blank(std::string_view line) { return line.find_first_not_of(" \t,;|\"") == kNone; }
@@ -64,14 +65,22 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
+bool has_open_quote(const std::vector<std::string_view>& cells) {
+  return std::ranges::any_of(cells, [](std::string_view cell) {
+    return cell.starts_with('"') && std::ranges::count(cell, '"') % 2 == 1;
+  });
+}
+
+bool could_be_thousands(std::string_view cell, char mark) {
+  const size_t at = cell.find(mark);
+  return at != kNone && cell.size() - at == 4 && cell.find_first_of("123456789") == cell.find_first_not_of("+-");
+}
+
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
   constexpr std::string_view kMinus = "\xe2\x88\x92";
   constexpr std::string_view kUnbreakableSpace = "\xc2\xa0";
-  if (!decimal_comma) {
-    if (const auto value = parse_plain_number(cell)) return value;
-  } else if (cell.find('.') != kNone) {
-    return {};
-  }
+  if (decimal_comma && could_be_thousands(cell, '.')) return {};
+  if (const auto value = parse_plain_number(cell)) return value;
   while (cell.starts_with(kUnbreakableSpace)) cell.remove_prefix(kUnbreakableSpace.size());
   while (cell.ends_with(kUnbreakableSpace)) cell.remove_suffix(kUnbreakableSpace.size());
   cell = trim(cell);

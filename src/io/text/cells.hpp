@@ -21,6 +21,12 @@ bool is_blank(std::string_view line);
 // dropped.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+// A row is one line, so a quoted cell must end on it.
+bool has_open_quote(const std::vector<std::string_view>& cells);
+
+// 1,234 and 1.234 are each a thousand in some countries, and just over one in others.
+bool could_be_thousands(std::string_view cell, char mark);
+
 // Also reads a leading plus, Fortran's D exponent and a typographic minus.
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma = false);
 

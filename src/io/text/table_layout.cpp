@@ -32,19 +32,13 @@ bool is_row(const Line& line, Dialect dialect) {
          count_numbers(cells_of(line.text, dialect.separator), dialect) >= kFewestNumbers;
 }
 
-// 1,234 is a thousand in some countries and just over one in others.
-bool could_be_thousands(std::string_view cell) {
-  const size_t comma = cell.find(',');
-  return cell.size() - comma == 4 && cell.find_first_of("123456789") == cell.find_first_not_of("+-");
-}
-
 void require_clear_commas(std::span<const Line> lines, Dialect dialect) {
   if (!dialect.decimal_comma || dialect.separator == ';') return;
   std::string doubt;
   for (const Line& line : lines) {
     for (const std::string_view cell : cells_of(line.text, dialect.separator)) {
       if (cell.find(',') == kNone || !parse_number(cell, true)) continue;
-      if (!could_be_thousands(cell)) return;
+      if (!could_be_thousands(cell, ',')) return;
       if (doubt.empty()) doubt = fmt::format("line {}: {}", line.number, excerpt(cell));
     }
   }
@@ -103,11 +97,11 @@ std::string unescape(std::string_view text) {
 
 void take_properties(TableLayout& layout) {
   for (Column& column : layout.columns) {
-    if (!column.title.starts_with("units=")) continue;
+    if (!lower_case(column.title).starts_with("units=")) continue;
     const std::string title = cell_to_text(column.title);
     for (std::string_view rest = title; !rest.empty();) {
       std::string_view entry = take_until(rest, "|");
-      const std::string key(trim(take_until(entry, "=")));
+      const std::string key = lower_case(trim(take_until(entry, "=")));
       layout.properties[key] = unescape(trim(entry));
     }
     column = {};
@@ -125,7 +119,7 @@ void read_comment(std::string_view text, TableLayout& layout) {
 
 // Under the header stands a row of units, or a faulty row that must not be passed over.
 void read_under_header(const Line& line, const Row& cells, TableLayout& layout) {
-  if (count_numbers(cells, layout.dialect) > 0) {
+  if (count_numbers(cells, layout.dialect) > 0 || has_open_quote(cells)) {
     layout.first_row = std::min(layout.first_row, line.number);
   } else if (line.text.find_first_not_of("-=:|+, \t") != kNone) {
     for (size_t c = 0; c < std::min(cells.size(), layout.columns.size()); ++c) {

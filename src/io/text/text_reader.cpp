@@ -46,6 +46,7 @@ class RowReader {
 
   void read(const Line& line, size_t index) {
     split_cells(line.text, layout_.dialect.separator, cells_);
+    if (has_open_quote(cells_)) fail(line, "a quote is not closed; a cell cannot hold a line break");
     const size_t width = layout_.columns.size();
     if (cells_.size() > width)
       fail(line, fmt::format("there are {} values for {} columns", cells_.size(), width));
@@ -66,7 +67,8 @@ class RowReader {
     const auto value = parse_number(cell, layout_.dialect.decimal_comma);
     const std::string_view name = field_name(column.field);
     if (cell.empty()) fail(line, fmt::format("{} is missing", name));
-    if (!value || !std::isfinite(*value))
+    if (!value && could_be_thousands(cell, '.') && parse_number(cell)) fail(line, fmt::format("{} is {}, which could be thousands in a file with decimal commas", name, excerpt(cell)));
+if (!value || !std::isfinite(*value))
       fail(line, fmt::format("{} is {}, not a finite number", name, excerpt(cell)));
     const bool is_size =
         column.field == Field::Mass || column.field == Field::Radius || column.field == Field::Softening;
@@ -171,7 +173,7 @@ void apply_properties(TableLayout& layout, FileContents& contents) {
       contents.snapshot.time = parse_quantity(value, Dimension::None, {});
     } else if (key != "units") {
       contents.snapshot.settings[key] = value;
-    } else if (contents.units_origin != UnitsOrigin::File && value != "unknown") {
+    } else if (contents.units_origin != UnitsOrigin::File && lower_case(value) != "unknown") {
       try {
         contents.state_units(parse_units(value));
       } catch (const UsageError&) {
