@@ -12,6 +12,7 @@ endif()
 option(ORRERY_CUDA "Build the CUDA solvers" ${cuda_found})
 option(ORRERY_WINDOW "Build the window and the renderer" ON)
 option(ORRERY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ORRERY_PYTHON "Build the Python module" OFF)
 option(ORRERY_BUNDLE "Install the libraries that are not the system's too" ON)
 
 include(cmake/Toolchain.cmake)
@@ -37,7 +38,11 @@ endif()
 
 add_subdirectory(src/cli)
 
-# A Python wheel holds the module alone.
+if(ORRERY_PYTHON)
+  add_subdirectory(python)
+endif()
+
+# A Python wheel has its own layout.
 if(NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()

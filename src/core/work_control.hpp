@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 
 #include "core/error.hpp"
 
@@ -11,7 +12,11 @@ struct WorkControl {
   std::atomic<bool> stop_requested{false};
   std::atomic<float> fraction_done{0};  // of the force evaluation under way
 
+  // For a caller that has to look for a stop by itself. The working threads call it.
+  std::function<void()> on_report;
+
   void report(double fraction) {
+    if (on_report) on_report();
     fraction_done.store(static_cast<float>(fraction), std::memory_order_relaxed);
     if (stop_requested.load(std::memory_order_relaxed)) throw Cancelled();
   }

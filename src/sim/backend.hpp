@@ -30,6 +30,8 @@ class Backend {
   virtual void download(Snapshot& snapshot, Moment moment) = 0;
   virtual void save_integrator(RestartState& state) = 0;
   virtual BodyState body(size_t index) = 0;
+  virtual void copy_bodies(const BodyArrays& to, Moment moment) = 0;
+  virtual void move_bodies(const Vec3d* position, const Vec3d* velocity, Moment moment) = 0;
   virtual void pack(const Snapshot& labels, Frame& frame, Moment moment) = 0;
   virtual Diagnostics diagnostics(Moment moment, const ForceLaw& law) = 0;
   virtual std::array<double, 3> lagrangian_radii() = 0;

@@ -75,6 +75,25 @@ class BackendOn final : public Backend {
             exec_.read(bodies_.velocity.data() + index)};
   }
 
+  void copy_bodies(const BodyArrays& to, Moment moment) override {
+    Bodies<Exec> copy;
+    const Bodies<Exec>& bodies = bodies_at(moment, copy);
+    if (to.mass != nullptr) exec_.copy(to.mass, bodies.mass.data(), bodies.size());
+    if (to.position != nullptr) exec_.copy(to.position, bodies.position.data(), bodies.size());
+    if (to.velocity != nullptr) exec_.copy(to.velocity, bodies.velocity.data(), bodies.size());
+    exec_.synchronize();
+  }
+
+  void move_bodies(const Vec3d* position, const Vec3d* velocity, Moment moment) override {
+    Bodies<Exec> copy;
+    if (&bodies_at(moment, copy) == &copy) bodies_.copy_from(exec_, copy);
+    clock_.time = moment.value_or(clock_.time);
+    if (position != nullptr) exec_.copy(bodies_.position.data(), position, bodies_.size());
+    if (velocity != nullptr) exec_.copy(bodies_.velocity.data(), velocity, bodies_.size());
+    exec_.synchronize();
+    start(plan(), {});
+  }
+
   void pack(const Snapshot& labels, Frame& frame, Moment moment) override {
     Bodies<Exec> copy;
     packer_.pack(exec_, bodies_at(moment, copy), labels, frame);

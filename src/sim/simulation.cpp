@@ -134,6 +134,16 @@ BodyState Simulation::body(size_t index) {
   return backend_->body(index);
 }
 
+void Simulation::copy_bodies(const BodyArrays& to, Moment moment) {
+  naming_failures(*this, [&] { backend_->copy_bodies(to, moment); });
+}
+
+void Simulation::move_bodies(const Vec3d* position, const Vec3d* velocity, Moment moment) {
+  naming_failures(*this, [&] { backend_->move_bodies(position, velocity, moment); });
+  ledger_.reset();
+  contacts_are_merged_ = false;
+}
+
 void Simulation::pack(Frame& frame, Moment moment) {
   frame.length_scale = profile_.half_mass_radius;
   frame.units = labels_.units;

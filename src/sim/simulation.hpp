@@ -24,6 +24,13 @@ struct BodyState {
   Vec3d velocity{};
 };
 
+// One entry for each body, in the memory of the host or of the plan's device. Null if not wanted.
+struct BodyArrays {
+  double* mass = nullptr;
+  Vec3d* position = nullptr;
+  Vec3d* velocity = nullptr;
+};
+
 // Bodies moving under gravity, on the CPU or a GPU. Use it from one thread at a time.
 class Simulation {
  public:
@@ -65,6 +72,10 @@ class Simulation {
   // A full checkpoint: with the pinned settings and the restart state.
   Snapshot snapshot(Moment moment = {});
   BodyState body(size_t index);
+  void copy_bodies(const BodyArrays& to, Moment moment = {});
+  // Takes finite values from the same memories; null keeps the present ones. The run goes on from `moment`
+  // with the same plan, and its health is measured afresh.
+  void move_bodies(const Vec3d* position, const Vec3d* velocity, Moment moment = {});
   // Reuses the frame's memory where it can, and keeps its origin.
   void pack(Frame& frame, Moment moment = {});
 

@@ -1,0 +1,22 @@
+"""N-body gravity on the GPU or the CPU, from three bodies to a galaxy."""
+
+from ._arguments import DeviceArray
+from ._core import Error, UsageError, __version__, devices, scenes
+from ._field import accelerations, potentials
+from ._picture import Picture
+from ._simulation import Choice, Diagnostics, Simulation
+
+__all__ = [
+    "Choice",
+    "DeviceArray",
+    "Diagnostics",
+    "Error",
+    "Picture",
+    "Simulation",
+    "UsageError",
+    "__version__",
+    "accelerations",
+    "devices",
+    "potentials",
+    "scenes",
+]

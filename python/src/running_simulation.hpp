@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/source.hpp"
+#include "long_call.hpp"
+#include "sim/simulation.hpp"
+#include "workspace.hpp"
+
+namespace orrery::python {
+
+// A Simulation as Python sees it: it can rest at any time, not only at whole steps, and its calls are
+// LongCalls.
+class RunningSimulation {
+ public:
+  explicit RunningSimulation(Source source);
+
+  // Throws if a call is under way.
+  const Simulation& idle() const;
+  double time() const {
+    const double whole = idle().time();
+    return moment_.value_or(whole);
+  }
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  void step(int64_t count);
+  void advance(double until);
+  void configure(const SettingsText& changes);
+  Health health();
+
+  // Of one of BodyArrays' members, by name.
+  Array copy(std::string_view quantity, bool on_device);
+  void move(const std::optional<ArrayView>& positions, const std::optional<ArrayView>& velocities);
+
+  // Without `restart` it is only good for a picture.
+  std::vector<std::string> save(const std::string& path, bool overwrite, bool restart);
+
+ private:
+  void take_baseline();
+
+  Settings settings_;
+  std::vector<std::string> notes_;
+  Simulation::Moment moment_;
+  Simulation simulation_;
+  LongCall call_;
+  bool has_baseline_ = false;
+};
+
+}  // namespace orrery::python
