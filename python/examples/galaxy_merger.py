@@ -1,4 +1,4 @@
-"""Two galaxies collide, and pynbody measures how far their discs spread. The argument is the number of bodies."""
+"""Two galaxies collide, and pynbody measures how far their discs spread. Usage: galaxy_merger.py [N]"""
 
 import sys
 
@@ -18,7 +18,7 @@ for megayears in (0, 300, 600):
     snapshot = pynbody.load(path)
     snapshot.physical_units()
     discs = snapshot[np.isin(snapshot["iord"], disc_ids)]
-    print(
-        f"{snapshot.properties['time'].in_units('Myr'):4.0f} Myr: {float(discs['mass'].sum()):.3g} Msun of disc stars, "
-        f"half within {float(np.median(discs['r'])):.0f} kpc and 99% within {float(np.quantile(discs['r'], 0.99)):.0f} kpc"
-    )
+    time = snapshot.properties["time"].in_units("Myr")
+    mass = float(discs["mass"].sum())
+    half, most = np.quantile(np.asarray(discs["r"]), [0.5, 0.99])
+    print(f"{time:4.0f} Myr: {mass:.3g} Msun in discs, half within {half:.0f} kpc, 99% within {most:.0f} kpc")

@@ -12,8 +12,8 @@ mu = gravitational_constant * (sun_mass + planet_mass)
 # At perihelion, with a semi-major axis of 1 au.
 simulation = orrery.Simulation(
     masses=[sun_mass, planet_mass],
-    positions=[[0, 0, 0], [1 - eccentricity, 0, 0]],
-    velocities=[[0, 0, 0], [0, np.sqrt(mu * (1 + eccentricity) / (1 - eccentricity)), 0]],
+    positions=np.array([[0, 0, 0], [1 - eccentricity, 0, 0]]),
+    velocities=np.array([[0, 0, 0], [0, np.sqrt(mu * (1 + eccentricity) / (1 - eccentricity)), 0]]),
     names=["Sun", "Planet"],
     units="solar",
 )

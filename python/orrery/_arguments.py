@@ -1,7 +1,7 @@
 """Python values, in the forms that the C++ takes."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,14 +40,14 @@ def is_on_gpu(array: object) -> bool:
 
 def as_floats(array: Any, name: str) -> DeviceArray:  # noqa: ANN401
     """Arrays of floats pass as they are, strides and all. Other numbers on the host become doubles."""
-    result: DeviceArray = array
+    result = array
     if not is_on_gpu(array):
         host = np.asarray(array)
         if host.dtype.kind not in "fiu":
             raise UsageError(f"{name} must hold real numbers, not {host.dtype}")
         is_single = host.dtype.kind == "f" and host.itemsize == 4
         result = np.require(host, np.float32 if is_single else np.float64, "A")
-    return result
+    return cast(DeviceArray, result)
 
 
 def as_optional_floats(array: Array | None, name: str) -> DeviceArray | None:

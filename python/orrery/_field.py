@@ -7,7 +7,9 @@ from . import _core
 from ._arguments import Array, Setting, as_floats, as_optional_floats, as_settings, is_on_gpu
 
 
-def accelerations(positions: Array, masses: Array, *, targets: Array | None = None, **settings: Setting) -> Any:  # noqa: ANN401
+def accelerations(
+    positions: Array, masses: Array, *, targets: Array | None = None, **settings: Setting
+) -> Any:  # noqa: ANN401
     """The pull of the bodies on each other, or on the points `targets`, with shape (N, 3).
 
     The result has the precision and the device of `positions`; on a GPU it is of the same library too.
@@ -23,7 +25,11 @@ def potentials(positions: Array, masses: Array, *, targets: Array | None = None,
 
 
 def _field(
-    positions: Array, masses: Array, targets: Array | None, settings: dict[str, Setting], wants_potential: bool
+    positions: Array,
+    masses: Array,
+    targets: Array | None,
+    settings: dict[str, Setting],
+    wants_potential: bool,
 ) -> object:
     result = _core.field(
         as_floats(positions, "positions"),

@@ -107,7 +107,9 @@ def test_parts_and_a_virtual_file_over_them():
     with h5py.File(write("virtual.hdf5"), "r+") as file:
         layout = h5py.VirtualLayout((12, 3), "f4")
         for number, rows in enumerate(parts[:2]):
-            layout[rows] = h5py.VirtualSource(f"snap.{number}.hdf5", "PartType1/Coordinates", POSITIONS[rows].shape)
+            layout[rows] = h5py.VirtualSource(
+                f"snap.{number}.hdf5", "PartType1/Coordinates", POSITIONS[rows].shape
+            )
         del file["PartType1/Coordinates"]
         file.create_virtual_dataset("PartType1/Coordinates", layout)
     for name in ("snap.2.hdf5", "virtual.hdf5"):
@@ -160,7 +162,9 @@ def test_pynbodys_files(name):
     assert read(name, units="nbody").kinds.tolist() == ["gas"] * 2 + ["dark"] * 6 + ["star"] * 4
 
 
-@pytest.mark.parametrize("options", [{}, {"header": "id m x y z vx vy vz"}, {"delimiter": ", ", "newline": "\r\n"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"header": "id m x y z vx vy vz"}, {"delimiter": ", ", "newline": "\r\n"}]
+)
 def test_numpys_text(options):
     np.savetxt("table", np.column_stack([np.arange(12), MASSES, POSITIONS, VELOCITIES]), **options)
     assert_allclose(read("table", units="nbody").ids, np.arange(12))
