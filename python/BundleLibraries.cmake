@@ -3,7 +3,7 @@
 # module's libraries get names of their own.
 
 set(package $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/orrery)
-include(${CMAKE_CURRENT_LIST_DIR}/../cmake/ListLibraries.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/../cmake/ListLibraries.cmake NO_POLICY_SCOPE)
 file(GET_RUNTIME_DEPENDENCIES MODULES ${module} RESOLVED_DEPENDENCIES_VAR private_libraries
      POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/" CONFLICTING_DEPENDENCIES_PREFIX ambiguous)
 

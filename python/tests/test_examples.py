@@ -44,7 +44,7 @@ def test_the_manual():
     exec("\n".join(blocks), {})
 
 
-def test_a_picture_is_a_png_that_follows_its_settings():
+def test_a_picture_is_a_png_of_the_size_asked():
     simulation = orrery.Simulation("collision", n=2000)
     picture = simulation.render((321, 200))
     assert picture._repr_png_().startswith(b"\x89PNG")

@@ -69,7 +69,7 @@ def test_yt(saved):
     )
 
 
-@pytest.mark.filterwarnings("ignore")
+@pytest.mark.filterwarnings("error:Unable to infer")
 def test_pynbody(saved):
     data = pytest.importorskip("pynbody").load("saved.hdf5")
     check_physical(

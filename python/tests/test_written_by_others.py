@@ -156,7 +156,8 @@ def test_pynbodys_files(name):
     snapshot = pynbody.new(gas=2, dm=6, star=4, order="gas,dm,star")
     snapshot["pos"], snapshot["vel"], snapshot["mass"] = POSITIONS, VELOCITIES, MASSES
     snapshot["iord"] = np.arange(12, dtype="i4")
-    snapshot.properties.update(time=0.0, a=1.0, boxsize=0.0)
+    snapshot.properties.update(time=0.0, a=1.0, boxsize=pynbody.units.Unit("0 kpc"))
+    snapshot["pos"].units = "kpc"
     writer = {"tipsy": pynbody.snapshot.tipsy.TipsySnap, "gadget": pynbody.snapshot.gadget.GadgetSnap}[name]
     snapshot.write(fmt=writer, filename=name)
     assert read(name, units="nbody").kinds.tolist() == ["gas"] * 2 + ["dark"] * 6 + ["star"] * 4

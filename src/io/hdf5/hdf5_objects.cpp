@@ -202,7 +202,7 @@ Dataset Group::dataset(const std::string& member) const {
           name_of(member)};
 }
 
-std::vector<std::string> Group::attributes() const {
+std::vector<std::string> Object::attributes() const {
   std::vector<std::string> names;
   const auto add = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
@@ -212,12 +212,12 @@ std::vector<std::string> Group::attributes() const {
   return names;
 }
 
-std::optional<Handle> Group::find_attribute(const std::string& attribute) const {
+std::optional<Handle> Object::find_attribute(const std::string& attribute) const {
   if (check(H5Aexists(handle_, attribute.c_str()), "reading", name_of(attribute)) == 0) return {};
   return Handle(H5Aopen(handle_, attribute.c_str(), H5P_DEFAULT), "reading", name_of(attribute));
 }
 
-std::vector<double> Group::numbers(const std::string& attribute) const {
+std::vector<double> Object::numbers(const std::string& attribute) const {
   const std::string name = name_of(attribute);
   const auto found = find_attribute(attribute);
   if (!found) return {};
@@ -230,12 +230,12 @@ std::vector<double> Group::numbers(const std::string& attribute) const {
   return values;
 }
 
-std::optional<double> Group::number(const std::string& attribute) const {
+std::optional<double> Object::number(const std::string& attribute) const {
   const std::vector<double> values = numbers(attribute);
   return values.empty() ? std::nullopt : std::optional(values.front());
 }
 
-std::optional<std::string> Group::text(const std::string& attribute) const {
+std::optional<std::string> Object::text(const std::string& attribute) const {
   const std::string name = name_of(attribute);
   const auto found = find_attribute(attribute);
   if (!found) return {};
@@ -293,12 +293,12 @@ void Group::add_texts(const std::string& member, std::span<const char* const> te
   dataset.close();
 }
 
-void Group::set_numbers(const std::string& attribute, Number type, const void* values,
-                        std::optional<size_t> count) {
+void Object::set_numbers(const std::string& attribute, Number type, const void* values,
+                         std::optional<size_t> count) {
   write_attribute(handle_, attribute, native_type(type), make_space(count), values);
 }
 
-void Group::set_text(const std::string& attribute, const std::string& text) {
+void Object::set_text(const std::string& attribute, const std::string& text) {
   write_attribute(handle_, attribute, text_type(text.size() + 1), make_space({}), text.c_str());
 }
 

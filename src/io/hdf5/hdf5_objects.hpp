@@ -50,9 +50,45 @@ class Handle {
   int64_t id_;
 };
 
-class Dataset {
+class Object {
  public:
-  Dataset(Handle handle, std::string name) : handle_(std::move(handle)), name_(std::move(name)) {}
+  Object(Handle handle, std::string name) : handle_(std::move(handle)), name_(std::move(name)) {}
+
+  // Attributes. Empty if there is none of that name and type.
+  std::vector<std::string> attributes() const;
+  std::vector<double> numbers(const std::string& attribute) const;
+  std::optional<double> number(const std::string& attribute) const;
+  std::optional<std::string> text(const std::string& attribute) const;
+
+  template <class T>
+  void set(const std::string& attribute, const T& value) {
+    set_numbers(attribute, row_type(&value).number, &value, {});
+  }
+
+  template <class T>
+  void set(const std::string& attribute, const std::vector<T>& values) {
+    set_numbers(attribute, row_type(values.data()).number, values.data(), values.size());
+  }
+
+  void set_text(const std::string& attribute, const std::string& text);
+
+  void close() { handle_.close(); }
+
+ protected:
+  std::string name_of(const std::string& member) const { return name_ + "/" + member; }
+
+  Handle handle_;
+  std::string name_;
+
+ private:
+  std::optional<Handle> find_attribute(const std::string& attribute) const;
+  void set_numbers(const std::string& attribute, Number type, const void* values,
+                   std::optional<size_t> count);
+};
+
+class Dataset : public Object {
+ public:
+  using Object::Object;
 
   uint64_t value_count() const;
 
@@ -80,19 +116,16 @@ class Dataset {
     write_rows(row_type(rows), rows, first, count);
   }
 
-  void close() { handle_.close(); }
-
  private:
   void read_rows(RowType type, void* rows, size_t count) const;
   void write_rows(RowType type, const void* rows, size_t first, size_t count);
-
-  Handle handle_;
-  std::string name_;
 };
 
 // A group, or a file's root.
-class Group {
+class Group : public Object {
  public:
+  using Object::Object;
+
   static Group open_file(const std::filesystem::path& path);
   static Group create_file(const std::filesystem::path& path);
 
@@ -100,12 +133,6 @@ class Group {
   std::vector<std::string> members() const;
   Group group(const std::string& member) const;
   Dataset dataset(const std::string& member) const;
-
-  // Attributes. Empty if there is none of that name and type.
-  std::vector<std::string> attributes() const;
-  std::vector<double> numbers(const std::string& attribute) const;
-  std::optional<double> number(const std::string& attribute) const;
-  std::optional<std::string> text(const std::string& attribute) const;
 
   Group add_group(const std::string& member);
   Dataset add_dataset(const std::string& member, RowType type, size_t rows);
@@ -117,30 +144,6 @@ class Group {
     dataset.write(rows.data(), 0, rows.size());
     dataset.close();
   }
-
-  template <class T>
-  void set(const std::string& attribute, const T& value) {
-    set_numbers(attribute, row_type(&value).number, &value, {});
-  }
-
-  template <class T>
-  void set(const std::string& attribute, const std::vector<T>& values) {
-    set_numbers(attribute, row_type(values.data()).number, values.data(), values.size());
-  }
-
-  void set_text(const std::string& attribute, const std::string& text);
-
-  void close() { handle_.close(); }
-
- private:
-  Group(Handle handle, std::string name) : handle_(std::move(handle)), name_(std::move(name)) {}
-  std::string name_of(const std::string& member) const { return name_ + "/" + member; }
-  std::optional<Handle> find_attribute(const std::string& attribute) const;
-  void set_numbers(const std::string& attribute, Number type, const void* values,
-                   std::optional<size_t> count);
-
-  Handle handle_;
-  std::string name_;
 };
 
 }  // namespace orrery::hdf5

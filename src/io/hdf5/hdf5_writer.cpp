@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "core/error.hpp"
 #include "io/atomic_file.hpp"
 #include "io/gadget/parts.hpp"
@@ -43,6 +45,17 @@ void write_header(Group& file, const std::vector<uint32_t>& counts, double time,
   }
 }
 
+// In the words that pynbody looks for.
+void describe_unit(hdf5::Dataset& dataset, Dimension dimension) {
+  constexpr std::array kUnitNames{"no unit", "U_L [cm]", "U_M [g]", "U_V [cm/s]"};
+  constexpr std::array kCgsPerSi{1.0, 1e2, 1e3, 1e2};
+  const auto row = static_cast<size_t>(dimension);
+  dataset.set_text("VarDescription", fmt::format("In {}", kUnitNames.at(row)));
+  dataset.set("CGSConversionFactor", kGalacticUnits.in_si(dimension) * kCgsPerSi.at(row));
+  dataset.set("aexp-scale-exponent", 0.0);
+  dataset.set("h-scale-exponent", 0.0);
+}
+
 // Writes the bodies of one type, which may lie scattered through the snapshot.
 struct TypeWriter {
   const Snapshot& snapshot;
@@ -57,6 +70,7 @@ struct TypeWriter {
              Checksum::Column tag = {}) {
     const double factor = conversion_factor(dimension, snapshot.units, hdf5::public_units(snapshot.units));
     hdf5::Dataset dataset = group.add_dataset(name, hdf5::row_type(column.data()), count);
+    describe_unit(dataset, dimension);
     std::vector<T> rows(std::min(count, kRowsAtOnce));
     for (size_t done = 0, i = 0; done < count;) {
       const size_t wanted = std::min(rows.size(), count - done);
