@@ -27,7 +27,7 @@ add_subdirectory(src/scenes)
 add_subdirectory(src/io)
 
 if(ORRERY_WINDOW)
-  # render
+  add_subdirectory(src/render)
 endif()
 
 add_subdirectory(src/engine)

@@ -35,7 +35,11 @@ endfunction()
 # Compiles the files that match the patterns (relative to the project's root) into TARGET, as
 #   std::span<const orrery::EmbeddedFile> orrery::FUNCTION();
 function(orrery_embed target function)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  set(patterns "")
+  foreach(pattern IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH pattern BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    list(APPEND patterns ${pattern})
+  endforeach()
   file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   add_custom_command(

@@ -146,6 +146,8 @@ void Simulation::move_bodies(const Vec3d* position, const Vec3d* velocity, Momen
 
 void Simulation::pack(Frame& frame, Moment moment) {
   frame.length_scale = profile_.half_mass_radius;
+  frame.speed_scale = profile_.speed > 0 ? profile_.speed : 1;
+  frame.center = profile_.center_of_mass;
   frame.units = labels_.units;
   naming_failures(*this, [&] { backend_->pack(labels_, frame, moment); });
   frame.time = moment.value_or(time());
