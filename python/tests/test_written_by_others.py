@@ -155,12 +155,15 @@ def test_pynbodys_files(name):
     pynbody = pytest.importorskip("pynbody")
     snapshot = pynbody.new(gas=2, dm=6, star=4, order="gas,dm,star")
     snapshot["pos"], snapshot["vel"], snapshot["mass"] = POSITIONS, VELOCITIES, MASSES
+    snapshot["eps"], snapshot["tform"] = 0.25, 1.0
     snapshot["iord"] = np.arange(12, dtype="i4")
     snapshot.properties.update(time=0.0, a=1.0, boxsize=pynbody.units.Unit("0 kpc"))
     snapshot["pos"].units = "kpc"
     writer = {"tipsy": pynbody.snapshot.tipsy.TipsySnap, "gadget": pynbody.snapshot.gadget.GadgetSnap}[name]
     snapshot.write(fmt=writer, filename=name)
-    assert read(name, units="nbody").kinds.tolist() == ["gas"] * 2 + ["dark"] * 6 + ["star"] * 4
+    # In GADGET files, pynbody gives stars the type of a disc.
+    stars = "star" if name == "tipsy" else "disc"
+    assert read(name, units="nbody").kinds.tolist() == ["gas"] * 2 + ["dark"] * 6 + [stars] * 4
 
 
 @pytest.mark.parametrize(
