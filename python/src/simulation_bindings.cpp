@@ -19,7 +19,7 @@ using namespace nb::literals;
 using Texts = std::vector<std::string>;
 
 // Names from files need not be valid UTF-8.
-nb::object to_str(std::string_view text) {
+nb::object to_str(const std::string& text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

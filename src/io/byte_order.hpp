@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 #include <type_traits>
 
 namespace orrery {
@@ -27,6 +27,11 @@ T load(const char* bytes, std::endian order) {
   WordOf<T> word = 0;
   std::memcpy(&word, bytes, sizeof word);
   return std::bit_cast<T>(order == std::endian::native ? word : swap_bytes(word));
+}
+
+template <class T>
+T load(std::string_view bytes, std::endian order) {
+  return load<T>(&bytes.front(), order);
 }
 
 template <class T>

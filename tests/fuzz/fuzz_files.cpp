@@ -37,8 +37,7 @@ void write_seeds() {
       tipsy_file(bodies, {.order = std::endian::little, .is_padded = false, .is_double = true}),
       horizons_file({.has_labels = false}),
       horizons_file() + horizons_file({.target = "Sun (10)", .units = "KM-S", .is_csv = true}),
-      "mass,x,y,z,vx,vy,vz,id,kind,name,\"units=3au 1e3kg km/s | time=2 | "
-      "follow=a%7cb\"\n1,2,3,4,5,6,7,8,dark,\"'=A\",\n",
+      "m,x,y,z,vx,vy,vz,id,kind,name,units=3au 2kg km/s | time=2 | a=%7c\n1,2,3,4,5,6,7,8,dark,\"'=A\",\n",
       "# units: cluster\nt m (kg) x [au] y z vx_km_s vy vz radius\n0 1 2 3 4 5 6 7 8\n"};
   for (const std::string& table : two_bodies_as_tables()) seeds.push_back(table);
   fs::create_directories(scratch_folder() / "corpus");

@@ -61,16 +61,17 @@ std::vector<std::string> two_bodies_as_tables() {
       "-1 1.5 -1 2 3 4 5 -6\n-1 0.25 7 -8 -9 -10 11 12.5\n",
       "2\n1.5D0 -1 +2 .3E1 4 5 -6 # the first\n! the second\n0.25 7 -8 -9 -10 11 12.5\n",
       "A 1.5 -1 2 3 4 5 -6\n\"B b\" 0.25 7 -8 -9 -10 11 12.5\n",
-      "# the mass, then x y z and vx vy vz of each of the stars\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 "
-      "12.5\n",
+      std::string("# the mass, then x y z and vx vy vz of each of the stars\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 "
+                  "-10 11 12.5\n"),
       "# x y z m vx vy vz\n-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n",
       "\xef\xbb\xbfMass,X,Y,Z,VX,VY,VZ\r\n1.5,-1,2,3,4,5,-6\r\n,,,,,,\r\n0.25,7,-8,-9,-10,11,12.5\r\n",
-      "My stars,,,\n\nvel_z, vel_y, vel_x, pos_z, pos_y, pos_x, m\n-6, 5, 4, 3, 2, -1, 1.5\n12.5, 11, -10, "
-      "-9, -8, 7, 0.25\n",
+      std::string("My stars,,,\n\nvel_z, vel_y, vel_x, pos_z, pos_y, pos_x, m\n-6, 5, 4, 3, 2, -1, "
+                  "1.5\n12.5, 11, -10, -9, -8, 7, 0.25\n"),
       "m;x;y;z;vx;vy;vz\n1,5;-1;2;3;4;5;-6\n0,25;7;-8;-9;-10;11;12,5\n",
-      "name\tm\tx\ty\tz\tvx\tvy\tvz\nAlpha Cen\t1,5\t-1\t2\t3\t4\t5\t-6\n\t0,25\t7\t-8\t-9\t-10\t11\t12,5\n",
-      "\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"1.5\",\"-1\",\"2\",\"3\",\"4\",\"5\",\"-6\"\n0.25,7,-"
-      "8,-9,-10,11,12.5\n",
+      std::string("name\tm\tx\ty\tz\tvx\tvy\tvz\nAlpha "
+                  "Cen\t1,5\t-1\t2\t3\t4\t5\t-6\n\t0,25\t7\t-8\t-9\t-10\t11\t12,5\n"),
+      std::string("\"m\",\"x\",\"y\",\"z\",\"vx\",\"vy\",\"vz\"\n\"1.5\",\"-1\",\"2\",\"3\",\"4\",\"5\",\"-"
+                  "6\"\n0.25,7,-8,-9,-10,11,12.5\n"),
       ",m,x,y,z,vx,vy,vz,colour\n0,1.5,-1,2,3,4,5,-6,red\n1,0.25,7,-8,-9,-10,11,12.5,\n",
       "m,x,y,z,vx,vy,vz\n1.5,-1,2,3,4,5,-6\nm,x,y,z,vx,vy,vz\n0.25,7,-8,-9,-10,11,12.5\n",
   };

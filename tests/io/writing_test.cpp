@@ -19,7 +19,8 @@ Snapshot rich_snapshot(size_t count, std::string_view units) {
     bodies.softening.push_back(1 / static_cast<double>(i + 3));
     bodies.component.push_back(static_cast<uint16_t>(i % 3));
   }
-  const std::vector<std::string> names{"=1+2", "Alpha, \"A\"; #1", "", " 42 ", "'=x", "#1", "Žofie", "-", "'"};
+  const std::vector<std::string> names{"=1+2", "Alpha, \"A\"; #1", "", " 42 ", "'=x", "#1", "Žofie", "-",
+                                       "'"};
   std::copy_n(names.begin(), std::min(count, names.size()), bodies.name.begin());
   bodies.time = 0.1;
   bodies.units = parse_units(units);
@@ -77,6 +78,16 @@ TEST_CASE("CSV starts with its header, and holds no formulas") {
   CHECK_THAT(text, ContainsSubstring(",'=1+2,"));
 }
 
+TEST_CASE("Orrery's own CSV is refused if it is cut inside a row") {
+  const ScratchFolder folder;
+  write_snapshot(folder / "out.csv", plummer_sphere(3), false);
+  const std::string text = read_text(folder / "out.csv");
+  CHECK(read_bytes(text.substr(0, text.size() - 1)).snapshot.size() == 3);
+  for (size_t length = text.rfind('\n', text.size() - 2) + 2; length < text.size() - 1; ++length) {
+    CHECK_THROWS_WITH(read_bytes(text.substr(0, length)), ContainsSubstring("cut off"));
+  }
+}
+
 TEST_CASE("Tipsy keeps the dynamics with G = 1, and prints the scale") {
   Snapshot bodies = seven_bodies();
   bodies.units = kGalacticUnits;
@@ -105,12 +116,14 @@ TEST_CASE("what single precision would spoil is not written to Tipsy in silence"
   Snapshot bodies = seven_bodies();
   const ScratchFolder folder;
   bodies.position[1] = bodies.position[0] + Vec3d{1e-9, 0, 0};
-  CHECK_THAT(joined(write_snapshot(folder / "pair.tipsy", bodies, false)), ContainsSubstring("body 1 and body 2"));
+  CHECK_THAT(joined(write_snapshot(folder / "pair.tipsy", bodies, false)),
+             ContainsSubstring("body 1 and body 2"));
   const Snapshot found = read_snapshot(folder / "pair.tipsy").snapshot;
   CHECK((found.position == bodies.position));
 
   bodies.mass[0] = 1e60;
-  CHECK_THROWS_WITH(write_snapshot(folder / "heavy.tipsy", bodies, false), ContainsSubstring("body 1 is beyond the range"));
+  CHECK_THROWS_WITH(write_snapshot(folder / "heavy.tipsy", bodies, false),
+                    ContainsSubstring("body 1 is beyond the range"));
   CHECK_FALSE(std::filesystem::exists(folder / "heavy.tipsy"));
 }
 

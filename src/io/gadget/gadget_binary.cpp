@@ -35,7 +35,7 @@ struct Encoding {
 std::optional<Encoding> find_encoding(std::string_view head) {
   if (head.size() < 2 * kMarkerBytes) return {};
   for (const std::endian order : kByteOrders) {
-    const size_t length = load<uint32_t>(head.data(), order);
+    const size_t length = load<uint32_t>(head, order);
     if (length == 8 && head.substr(kMarkerBytes, 4) == "HEAD") return Encoding{order, true};
     if (length != kClassicHeader && gadget4_types(length) == 0) continue;
     const bool is_cut_off = head.size() < length + 2 * kMarkerBytes;
@@ -126,7 +126,7 @@ class GadgetFile {
   std::endian order() const { return encoding_.order; }
 
   uint32_t marker(uint64_t offset, std::string_view what) {
-    return load<uint32_t>(file_.read(offset, kMarkerBytes, what).data(), order());
+    return load<uint32_t>(file_.read(offset, kMarkerBytes, what), order());
   }
 
   // Moves past the record at next_, and returns where its contents start.

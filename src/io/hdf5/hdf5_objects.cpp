@@ -141,8 +141,9 @@ void Dataset::read_rows(RowType type, void* rows, size_t count) const {
 std::vector<std::string> Dataset::read_texts(size_t count) const {
   require_shape(count, 1);
   std::vector<char*> pointers(count);
-  check(H5Dread(handle_, text_type(H5T_VARIABLE), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()), "reading",
-        name_);
+  check(H5Dread(handle_, text_type(H5T_VARIABLE), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                static_cast<void*>(pointers.data())),
+        "reading", name_);
   std::vector<std::string> texts;
   for (char* pointer : pointers) {
     texts.emplace_back(pointer ? pointer : "");

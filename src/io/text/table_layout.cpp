@@ -55,7 +55,8 @@ Row titles_of(std::string_view line, char separator) {
   for (const std::string_view cell : cells_of(line, separator)) {
     in_brackets = in_brackets || (separator == ' ' && !titles.empty() && cell.find_first_of("[(") == 0);
     if (in_brackets) {
-      titles.back() = {titles.back().data(), cell.data() + cell.size()};
+      titles.back() =
+          line.substr(titles.back().data() - line.data(), cell.data() + cell.size() - titles.back().data());
     } else {
       titles.push_back(cell);
     }
@@ -105,6 +106,7 @@ void take_properties(TableLayout& layout) {
       layout.properties[key] = unescape(trim(entry));
     }
     column = {};
+    layout.is_own = true;
   }
 }
 

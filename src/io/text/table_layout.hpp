@@ -12,6 +12,7 @@ struct TableLayout {
   Dialect dialect;
   Columns columns;
   bool is_order_guessed = false;
+  bool is_own = false;     // Orrery wrote it
   std::string header;      // its line, which joined files repeat
   uint64_t first_row = 0;  // a line number
   std::optional<uint64_t> stated_count;

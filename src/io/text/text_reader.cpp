@@ -67,8 +67,10 @@ class RowReader {
     const auto value = parse_number(cell, layout_.dialect.decimal_comma);
     const std::string_view name = field_name(column.field);
     if (cell.empty()) fail(line, fmt::format("{} is missing", name));
-    if (!value && could_be_thousands(cell, '.') && parse_number(cell)) fail(line, fmt::format("{} is {}, which could be thousands in a file with decimal commas", name, excerpt(cell)));
-if (!value || !std::isfinite(*value))
+    if (!value && could_be_thousands(cell, '.') && parse_number(cell))
+      fail(line, fmt::format("{} is {}, which could be thousands in a file with decimal commas", name,
+                             excerpt(cell)));
+    if (!value || !std::isfinite(*value))
       fail(line, fmt::format("{} is {}, not a finite number", name, excerpt(cell)));
     const bool is_size =
         column.field == Field::Mass || column.field == Field::Radius || column.field == Field::Softening;
@@ -157,6 +159,17 @@ void read_rows(std::span<const Line> rows, size_t first_index, const TableLayout
   }
 }
 
+// Orrery ends each row with an empty cell and a line break, and an editor takes away no more than the break.
+void require_whole_last_row(InputFile& file, const TableLayout& layout) {
+  const size_t length = std::min<uint64_t>(file.size(), 1 << 12);
+  const std::string_view tail = file.read(file.size() - length, length, "the last row");
+  const std::string_view row = tail.substr(tail.find_last_of("\r\n") + 1);
+  if (!is_blank(row) && !is_comment(row) &&
+      std::ranges::count(row, layout.dialect.separator) + 1 < std::ssize(layout.columns)) {
+    throw Error("the file is cut off inside its last row");
+  }
+}
+
 void allocate(Snapshot& bodies, uint64_t count, const Columns& columns) {
   const bool has_names = has_field(columns, Field::Name);
   allocate_bodies(bodies, count, 2 * sizeof(double) + (has_names ? sizeof(std::string) : 0));
@@ -219,6 +232,8 @@ bool is_csv(const InputFile& file) {
 void read_text(InputFile& file, const SourceSettings& settings, FileContents& contents) {
   TableLayout layout = find_table_layout(first_lines(file), settings.columns);
   apply_properties(layout, contents);
+
+  if (layout.is_own) require_whole_last_row(file, layout);
 
   // Counting first means that memory is checked, and taken, once.
   uint64_t count = 0;

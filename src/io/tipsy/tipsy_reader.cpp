@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -32,7 +33,7 @@ std::optional<Header> find_header(std::string_view head) {
   if (head.size() < kShortHeader) return {};
   for (const std::endian order : kByteOrders) {
     const auto word = [&](size_t k) { return load<uint32_t>(head.data() + 8 + 4 * k, order); };
-    if (word(1) == 3) return Header{order, load<double>(head.data(), order), {word(2), word(3), word(4)}};
+    if (word(1) == 3) return Header{order, load<double>(head, order), {word(2), word(3), word(4)}};
   }
   return {};
 }
@@ -40,7 +41,7 @@ std::optional<Header> find_header(std::string_view head) {
 // Only the file's size tells the header's length and the widths.
 std::pair<uint64_t, Widths> find_layout(const InputFile& file, const Header& header) {
   // Without this, a padded file that lost its last word would pass for an unpadded one.
-  const bool has_zero_pad = file.head().substr(kShortHeader, 4) == std::string_view("\0\0\0", 4);
+  const bool has_zero_pad = file.head().substr(kShortHeader, 4) == std::string(4, '\0');
   for (const Widths widths : {Widths{4, 4}, Widths{8, 4}, Widths{8, 8}}) {
     for (const size_t start : {kPaddedHeader, kShortHeader}) {
       if (start == kShortHeader && has_zero_pad) continue;
@@ -105,7 +106,7 @@ void read_tipsy(InputFile& file, const SourceSettings& settings, FileContents& c
       offset += count * record_bytes;
     }
   }
-  const auto last_word = load<uint32_t>(file.read(offset - 4, 4, "the bodies").data(), header.order);
+  const auto last_word = load<uint32_t>(file.read(offset - 4, 4, "the bodies"), header.order);
   if (last_word == std::bit_cast<uint32_t>(kOwnPotential) && settings.units == "auto")
     contents.state_units({});
   settle_softening(contents);
