@@ -33,7 +33,7 @@ endif()
 add_subdirectory(src/engine)
 
 if(ORRERY_WINDOW)
-  # ui
+  add_subdirectory(src/ui)
 endif()
 
 add_subdirectory(src/cli)

@@ -9,6 +9,8 @@ std::span<const Command> command_table() {
        .arguments = "[SOURCE...]",
        .settings = SettingsShown::View,
        .options = {{"fullscreen", "", "Fill the screen"},
+{"size", "WxH", "The window's size, in pixels"},
+{"speed", "X", "Playback speed, or max for as fast as the device goes"},
                    {"frames", "K", "Draw this many frames, then exit"},
                    {"screenshot", "F.png", "Save the last frame"}},
        .examples = "  orrery view collision --n 1e6\n"

@@ -16,8 +16,8 @@ class Worker {
   Worker();
   ~Worker();
 
-  // Replaces the simulation with the one that `make` returns on the worker's thread. Jobs that wait
-  // for the old one are dropped. If `make` throws, the present simulation goes on.
+  // Replaces the simulation with the one that `make` returns on the worker's thread. It starts paused, with the
+  // default playback, and questions that still wait are dropped. If `make` throws, the present one goes on.
   std::future<void> load(std::string activity, std::function<Simulation()> make);
 
   // Runs `job(Session&)` as soon as possible: a step under way is discarded whole. The job may do anything,

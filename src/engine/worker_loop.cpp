@@ -14,6 +14,7 @@ using Lock = std::unique_lock<std::mutex>;
 constexpr double kSliceSeconds = 0.006;
 // A frame between two steps costs about a step, so it needs time to spare and steps this quick.
 constexpr double kSmoothStepSeconds = 0.025;
+constexpr size_t kSurelySmoothCount = 4096;  // until a step has been timed
 constexpr double kMeasuringShare = 0.04;
 constexpr double kMeasuringInterval = 0.1;
 constexpr double kTimedStepInterval = 0.1;
@@ -54,7 +55,8 @@ class Loop {
 
   void read_mailbox() {
     for (auto& observer : std::exchange(mailbox_.new_observers, {})) observers_.push_back(std::move(observer));
-    if (playback_.origin != mailbox_.playback.origin) frame_is_stale_ = true;
+    if (playback_.origin != mailbox_.playback.origin || playback_.follow != mailbox_.playback.follow) {
+ frame_is_stale_ = true; }
     playback_ = mailbox_.playback;
     if (std::exchange(playing_, mailbox_.status.playing) != playing_) restart_clocks();
     frame_is_wanted_ = !mailbox_.frame;
@@ -130,7 +132,7 @@ class Loop {
     std::function<void()> deliver;
     const std::exception_ptr error = unlocked(lock, kind, [&] { deliver = perform(task); });
     if (!error) {
-      if (task.make) drop_questions();
+      if (task.make) forget_old_simulation();
       deliver();
     } else if (is_question && mailbox_.control.stop_requested && !mailbox_.drop_question) {
       mailbox_.questions.push_front(std::move(task));
@@ -140,7 +142,11 @@ class Loop {
     asked_since_steps_ = asked_since_steps_ || kind == Work::QuietQuestion;
   }
 
-  void drop_questions() {
+  void forget_old_simulation() {
+    mailbox_.frame.reset();
+    mailbox_.playback = {};
+    mailbox_.status.playing = false;
+    mailbox_.single_steps = 0;
     for (const WorkerTask& task : std::exchange(mailbox_.questions, {})) {
       task.fail(std::make_exception_ptr(Cancelled()));
     }
@@ -183,6 +189,7 @@ class Loop {
     setup_ = std::make_shared<Setup>(simulation().plan(), simulation().profile(), simulation().labels().units);
     step_seconds_ = 0;
     phases_.clear();
+    if (!smooth()) session_->shown.reset();
     frame_is_stale_ = frame_before_change_ = true;
     measured_ = false;
     // What measuring cost with the old setup says nothing about the new one.
@@ -210,8 +217,9 @@ class Loop {
     if (spare == frames_.end()) spare = frames_.insert(spare, std::make_shared<Frame>());
     std::atomic_thread_fence(std::memory_order_acquire);
     (*spare)->origin = playback_.origin;
+    (*spare)->follow = playback_.follow;
     // After a change of step, the moment on show may lie more than a step ahead.
-    if (session_->shown && take_steps(1, *session_->shown) > 0) session_->shown.reset();
+    if (session_->shown && take_steps(1, *session_->shown)) session_->shown.reset();
     simulation().pack(**spare, session_->shown);
     finished_frame_ = *spare;
     frame_is_stale_ = frame_before_change_ = false;
@@ -239,7 +247,8 @@ class Loop {
     window_ = {played_until_, target_, simulation().steps()};
   }
 
-  int64_t take_steps(int64_t most, double until) {
+  // Returns false once no further step fits before `until`.
+  bool take_steps(int64_t most, double until) {
     for (const auto& observer : observers_) most = std::min(most, observer->before_steps(*session_));
     const double began = now();
     const int64_t before = simulation().steps();
@@ -259,10 +268,9 @@ class Loop {
         if (simulation().steps() > before) {
           phases_ = std::move(phases);
           time_a_step_after_ = began + kTimedStepInterval;
-          --most;
         }
       }
-      if (most > 0) simulation().advance(most, until);
+      if (const int64_t left = most - (simulation().steps() - before); left > 0) simulation().advance(left, until);
     } catch (...) {
       account();
       throw;
@@ -272,8 +280,9 @@ class Loop {
     if (session_->has_new_setup) {
       adopt_simulation();
       notify(&WorkerObserver::changed);
+      return true;
     }
-    return taken;
+    return taken == most;
   }
 
   void single_step() { take_steps(1, Simulation::kNever); }
@@ -285,7 +294,9 @@ class Loop {
            now() - played_until_ >= kSliceSeconds;
   }
 
-  bool smooth() const { return step_seconds_ < kSmoothStepSeconds; }
+  bool smooth() const {
+    return step_seconds_ > 0 ? step_seconds_ < kSmoothStepSeconds : session_->simulation.size() <= kSurelySmoothCount;
+  }
 
   // The simulated time that playback should have reached by now.
   void move_target() {
@@ -305,7 +316,7 @@ class Loop {
     move_target();
     const auto most = step_seconds_ > 0 ? static_cast<int64_t>(std::ceil(kSliceSeconds / step_seconds_)) : 1;
     behind_ = true;
-    behind_ = take_steps(most, target_) == most;
+    behind_ = take_steps(most, target_);
     if (playback_.frame_interval) frame_is_stale_ = !behind_;
     if (!behind_ && (smooth() || playback_.frame_interval) && target_ > simulation().time()) {
       session_->shown = target_;

@@ -44,8 +44,9 @@ struct Playback {
   double pace = Simulation::kNever;
   // If set, frames are exactly this far apart in simulated time, and none is skipped: for video.
   std::optional<double> frame_interval;
-  // The next frames' Frame::origin.
+  // What the next frames are asked for: see Frame.
   Vec3d origin{};
+  std::string follow = "none";
 
   bool operator==(const Playback&) const = default;
 };

@@ -74,8 +74,8 @@ TEST_CASE("slow playback shows moments between steps") {
 TEST_CASE("a frame interval gives evenly spaced frames") {
   const double interval = GENERATE(0.05, 0.25, 3.3);
   Worker worker;
-  worker.set_playback({.frame_interval = interval});
   worker.load("", [] { return sphere(20); }).get();
+  worker.set_playback({.frame_interval = interval});
   worker.play();
   for (int k = 0; k < 8; ++k) CHECK(std::abs(next_frame(worker)->time - k * interval) < 1e-9);
 }

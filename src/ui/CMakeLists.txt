@@ -1,0 +1,7 @@
+find_package(glfw3 REQUIRED GLOBAL)
+find_package(imgui REQUIRED GLOBAL)
+find_library(IMPLOT_LIBRARY implot REQUIRED)
+
+orrery_library(ui)
+target_link_libraries(orrery_ui PUBLIC Orrery::engine Orrery::render imgui::imgui ${IMPLOT_LIBRARY} PRIVATE glfw)
+target_compile_definitions(orrery_ui PUBLIC IMGUI_DEFINE_MATH_OPERATORS PRIVATE GLFW_INCLUDE_NONE)

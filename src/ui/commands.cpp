@@ -1,0 +1,59 @@
+#include "ui/commands.hpp"
+
+#include <imgui_internal.h>
+
+#include "core/names.hpp"
+
+namespace orrery::ui {
+
+void Commands::run(std::string_view name) const { find_by_name(all_, name, "command").run(); }
+
+void Commands::run_pressed() const {
+  if (!keys_are_free()) return;
+  for (const Command& command : all_) {
+    const ImGuiInputFlags flags = command.repeats ? ImGuiInputFlags_Repeat : ImGuiInputFlags_None;
+    if (command.key != ImGuiKey_None && ImGui::IsKeyChordPressed(command.key, flags)) command.run();
+  }
+}
+
+void Commands::button(std::string_view name, std::string_view label, float width, Emphasis emphasis) const {
+  finish_button(name, ui::button(label, width, emphasis));
+}
+
+void Commands::icon_button(std::string_view name, Icon icon, float size, Emphasis emphasis,
+                           std::optional<ImU32> tint) const {
+  finish_button(name, ui::icon_button(name, icon, size, emphasis, tint));
+}
+
+void Commands::finish_button(std::string_view name, bool clicked) const {
+  const Command& command = find_by_name(all_, name, "command");
+  tooltip(command.name, key_name(command.key));
+  if (clicked) command.run();
+}
+
+std::string key_name(ImGuiKeyChord key) {
+  switch (key) {
+    case ImGuiKey_None:
+      return "";
+    case ImGuiKey_LeftBracket:
+      return "[";
+    case ImGuiKey_RightBracket:
+      return "]";
+    case ImGuiKey_Minus:
+      return "-";
+    case ImGuiKey_Equal:
+      return "=";
+    case ImGuiKey_RightArrow:
+      return "Right";
+    case ImGuiKey_LeftArrow:
+      return "Left";
+    default:
+      return ImGui::GetKeyChordName(key);
+  }
+}
+
+bool keys_are_free() {
+  return !ImGui::GetIO().WantTextInput && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+}
+
+}  // namespace orrery::ui

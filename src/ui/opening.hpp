@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/settings.hpp"
+#include "scenes/scene_table.hpp"
+#include "sim/simulation.hpp"
+
+namespace orrery::ui {
+
+struct SourceRequest {
+  std::vector<std::string> names;  // a scene, or files
+  SettingsText overrides;
+};
+
+// What is known of the source on show.
+struct OpenSource {
+  SourceRequest request;  // opens the same bodies again
+  std::string title;
+  std::string format;
+  const SceneInfo* scene = nullptr;  // null unless it is built in
+  Settings settings;                 // as opened
+  std::vector<std::string> notes;
+
+  // To begin the names of files that are saved from it.
+  std::string file_stem() const { return std::filesystem::path(request.names.front()).stem().string(); }
+};
+
+// The source was read, but must not run until the user says what its numbers mean.
+class UnitsNeeded : public Error {
+ public:
+  using Error::Error;
+};
+
+// How many bodies of a built-in scene play smoothly. With no `gpu`, on the CPU.
+int64_t fitting_count(const SceneInfo& scene, const GpuProperties* gpu, int cpu_threads, int64_t most);
+
+// Loads a source and describes it in `opened`. A built-in scene is sized to the device unless `n` is given.
+Simulation open_source(SourceRequest request, int64_t most, OpenSource& opened);
+
+}  // namespace orrery::ui

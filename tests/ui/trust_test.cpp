@@ -1,0 +1,47 @@
+#include "ui/driver.hpp"
+
+namespace orrery::test {
+namespace {
+
+const Health& health(Driver& user) {
+  user.until([&] { return user.app().status().health != nullptr; });
+  return *user.app().status().health;
+}
+
+void play_until(Driver& user, const std::function<bool()>& condition) {
+  user.press(ImGuiKey_Space);
+  user.until(condition);
+  user.press(ImGuiKey_Space);
+  user.settle();
+}
+
+TEST_CASE("the trust panel finds a step too long, and its button cures that") {
+  Driver user("figure-eight", {{"integrator", "leapfrog"}, {"dt", "0.25"}});
+  user.open_card("Trust");
+  CHECK(health(user).verdict == "accurate");
+  CHECK_FALSE(user.sees("Apply the cure"));
+
+  user.click("One step");
+  user.until([&] { return user.sees("Apply the cure"); });
+  CHECK(health(user).verdict == "the step is too long for the closest pair");
+  user.click("Apply the cure");
+  user.until([&] { return !user.sees("Apply the cure"); });
+  CHECK(user.plan().integrator->name == "radau");
+
+  const double error = health(user).energy_error;
+  play_until(user, [&] { return health(user).now.time > 0.5; });
+  CHECK(health(user).verdict == "accurate since the settings last changed");
+  CHECK(std::abs(health(user).energy_error - error) < 1e-12);
+}
+
+TEST_CASE("the trust panel books what damping takes") {
+  Driver user("figure-eight", {{"damping", "0.1"}});
+  user.open_card("Trust");
+  CHECK_FALSE(user.sees("Damping"));
+  play_until(user, [&] { return user.sees("Damping"); });
+  CHECK(health(user).damped_energy > 0);
+  CHECK(health(user).verdict == "accurate");
+}
+
+}  // namespace
+}  // namespace orrery::test
