@@ -56,10 +56,13 @@ struct IntegerSums {
     return min(static_cast<unsigned>(max(bits - kTermBits + kBinBits - 1, 0)) / kBinBits, kBins - 1);
   }
 
-  __device__ static float units_in_one(int bin) { return __int_as_float((127 - kFinestUnit - bin * kBinBits) << 23); }
+  __device__ static float units_in_one(int bin) {
+    return __int_as_float((127 - kFinestUnit - bin * kBinBits) << 23);
+  }
 
   __device__ void add_term(unsigned body, int part, int bin, float term) const {
-    atomicAdd(word(body, part, bin), static_cast<unsigned long long>(__float2ll_rn(term * units_in_one(bin))));
+    atomicAdd(word(body, part, bin),
+              static_cast<unsigned long long>(__float2ll_rn(term * units_in_one(bin))));
   }
 
   // What a double has beyond its bin's last bit goes two bins down.
@@ -69,11 +72,13 @@ struct IntegerSums {
     atomicAdd(word(body, part, bin), static_cast<unsigned long long>(__double2ll_rn(whole)));
     if (bin < 2) return;
     constexpr auto kFiner = static_cast<double>(1LL << 2 * kBinBits);
-    atomicAdd(word(body, part, bin - 2), static_cast<unsigned long long>(__double2ll_rn((units - whole) * kFiner)));
+    atomicAdd(word(body, part, bin - 2),
+              static_cast<unsigned long long>(__double2ll_rn((units - whole) * kFiner)));
   }
 };
 
-// Thread (i, part) turns one sum into its result. `order` gives the body behind each sum, if they were sorted.
+// Thread (i, part) turns one sum into its result. `order` gives the body behind each sum, if they were
+// sorted.
 template <class Real>
 __global__ void finish_sums_kernel(IntegerSums sums, const Scaling<Real>* scaling, const unsigned* order,
                                    ForceRequest request) {
@@ -94,7 +99,8 @@ __global__ void finish_sums_kernel(IntegerSums sums, const Scaling<Real>* scalin
 class IntegerSumStore {
  public:
   IntegerSums begin(CudaExec& exec, unsigned count, const ForceRequest& request) {
-    if (count > IntegerSums::kMostBodies) throw Error("the all-pairs solvers take at most 67,108,864 bodies; use fmm");
+    if (count > IntegerSums::kMostBodies)
+      throw Error("the all-pairs solvers take at most 67,108,864 bodies; use fmm");
     const size_t words = size_t{count} * IntegerSums::kBins * parts(request);
     if (words > words_.size() || in_use_) {
       words_.resize(std::max(words, words_.size()));
@@ -108,8 +114,8 @@ class IntegerSumStore {
   void finish(CudaExec& exec, IntegerSums sums, const Scaling<Real>* scaling, const unsigned* order,
               const ForceRequest& request) {
     constexpr unsigned kThreads = 128;
-    exec.launch(finish_sums_kernel<Real>, dim3(divide_up(sums.stride, kThreads), parts(request)), kThreads, 0, sums,
-                scaling, order, request);
+    exec.launch(finish_sums_kernel<Real>, dim3(divide_up(sums.stride, kThreads), parts(request)), kThreads, 0,
+                sums, scaling, order, request);
     in_use_ = false;
   }
 

@@ -26,7 +26,8 @@ int resident_blocks(Kernel* kernel, int threads, size_t dynamic_shared_bytes = 0
 }
 
 template <class Kernel>
-KernelResources resources_of(const CudaExec& exec, Kernel* kernel, int threads, size_t dynamic_shared_bytes = 0) {
+KernelResources resources_of(const CudaExec& exec, Kernel* kernel, int threads,
+                             size_t dynamic_shared_bytes = 0) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's resources");
   const double resident = resident_blocks(kernel, threads, dynamic_shared_bytes) * threads;

@@ -32,8 +32,8 @@ class ScaledBodies {
   void fill(CudaExec& exec, const ForceRequest& request, unsigned multiple) {
     constexpr unsigned kThreads = 256;
     const unsigned padded = round_up(static_cast<unsigned>(request.sources.count), multiple);
-    exec.launch(scale_kernel<Real>, divide_up(padded, kThreads), kThreads, 0, request, padded, bodies_.resize(padded),
-                scaling_.resize(1));
+    exec.launch(scale_kernel<Real>, divide_up(padded, kThreads), kThreads, 0, request, padded,
+                bodies_.resize(padded), scaling_.resize(1));
   }
 
   const ScaledBody<Real>* data() const { return bodies_.data(); }

@@ -26,7 +26,8 @@ class SeparateTargetSolver final : public ForceSolver {
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_separate_target_solver(CudaExec& exec, Precision precision) {
-  return std::make_unique<SeparateTargetSolver>(exec, SolverOptions{.precision = precision, .block_size = 128});
+  return std::make_unique<SeparateTargetSolver>(exec,
+                                                SolverOptions{.precision = precision, .block_size = 128});
 }
 
 }  // namespace orrery

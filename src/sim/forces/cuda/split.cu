@@ -34,13 +34,15 @@ __global__ __launch_bounds__(kThreads) void split_kernel(ForceRequest request, u
     }
     __syncthreads();
 #pragma unroll 8
-    for (unsigned j = lane; j < length; j += kWarpSize) sum.add(target, tile[j], scaling.softening2, first + j == self);
+    for (unsigned j = lane; j < length; j += kWarpSize)
+      sum.add(target, tile[j], scaling.softening2, first + j == self);
     sum.settle();
   }
 
   Pull total = sum.total();
   for (int part = 0; part < Pull::kParts; ++part) total[part] = warp_sum(total[part]);
-  if (lane == 0 && i < targets.count) store_total(scaling, request, i, total.acceleration.template as<double>(), total.depth);
+  if (lane == 0 && i < targets.count)
+    store_total(scaling, request, i, total.acceleration.template as<double>(), total.depth);
 }
 
 template <class Real>
@@ -53,7 +55,8 @@ class SplitSolver final : public ForceSolver {
     const unsigned step = targets_per_launch(request.sources.count);
     with_pull_type<Real>(request, [&]<class Pull>(Pull) {
       for (unsigned first = 0; first < targets; first += step) {
-        exec_.launch(split_kernel<Pull>, divide_up(std::min(step, targets - first), kWarps), kThreads, 0, request, first);
+        exec_.launch(split_kernel<Pull>, divide_up(std::min(step, targets - first), kWarps), kThreads, 0,
+                     request, first);
         if (step < targets) exec_.yield(static_cast<double>(first) / targets);
       }
     });
@@ -67,7 +70,8 @@ class SplitSolver final : public ForceSolver {
 
  private:
   unsigned targets_per_launch(size_t sources) const {
-    const double targets = interactions_per_launch<Real>(exec_) / 2 / static_cast<double>(std::max<size_t>(sources, kTile));
+    const double targets =
+        interactions_per_launch<Real>(exec_) / 2 / static_cast<double>(std::max<size_t>(sources, kTile));
     return round_up(static_cast<unsigned>(targets) + 1, kWarps * exec_.multiprocessors());
   }
 
