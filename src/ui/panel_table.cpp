@@ -8,6 +8,7 @@ PanelFactory make_physics_panel;
 PanelFactory make_picture_panel;
 PanelFactory make_timings_panel;
 PanelFactory make_trust_panel;
+PanelFactory make_race_panel;
 PanelFactory make_devices_panel;
 PanelFactory make_gallery;
 PanelFactory make_file_commands;
@@ -36,7 +37,11 @@ std::span<const PanelInfo> panel_table() {
 
       {.name = "Trust", .help = "How right the run is", .place = Place::Right, .make = make_trust_panel},
 
-      // race
+      {.name = "Race",
+       .help = "Every solver timed on these bodies",
+       .place = Place::Right,
+       .width = 390,
+       .make = make_race_panel},
 
       {.name = "Devices", .help = "The CPU and every GPU", .place = Place::Right, .make = make_devices_panel},
       {.name = "Gallery", .make = make_gallery},
