@@ -46,6 +46,7 @@ void History::forget(Session& session) {
   settings_ = session.simulation.plan().settings;
   end_ = clock_of(session.simulation);
   keep_to_budget();
+  has_forgotten_edits_ = false;
   publish();
 }
 
@@ -103,6 +104,7 @@ void History::take_checkpoint(Session& session) {
 void History::keep_to_budget() {
   checkpoints_.shrink_to(budget_ - std::min(budget_, change_bytes_));
   if (!checkpoints_.empty()) return;
+  has_forgotten_edits_ |= std::ranges::any_of(std::span(changes_).first(made_), &Change::is_edit);
   changes_.clear();
   change_bytes_ = made_ = 0;
 }
@@ -110,7 +112,10 @@ void History::keep_to_budget() {
 void History::set_budget(Session& session, size_t budget) {
   budget_ = budget;
   keep_to_budget();
-  if (checkpoints_.empty()) return loaded(session);
+  if (checkpoints_.empty()) {
+    end_ = clock_of(session.simulation);
+    take_checkpoint(session);
+  }
   publish();
 }
 
@@ -224,6 +229,7 @@ void History::publish() {
     timeline.marks.push_back({changes_[k].clock.time, changes_[k].is_edit()});
     if (k < made_ && changes_[k].is_edit()) timeline.undo = changes_[k].description;
   }
+  timeline.is_edited = has_forgotten_edits_ || !timeline.undo.empty();
   const std::scoped_lock lock(mutex_);
   timeline_ = std::move(timeline);
 }

@@ -24,6 +24,8 @@ struct Timeline {
   std::vector<Mark> marks;
   std::string undo;  // what an undo would take back; empty if there is nothing
 
+  bool is_edited = false;  // the bodies on show are not just those of the source
+
   size_t checkpoints = 0;
   size_t bytes = 0;
   size_t budget = 0;
@@ -99,6 +101,7 @@ class History final : public WorkerObserver {
 
   // Of the session's simulation.
   size_t made_ = 0;
+  bool has_forgotten_edits_ = false;
   SimulationSettings settings_;
 
   double steps_began_ = 0;

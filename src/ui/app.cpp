@@ -14,7 +14,8 @@ SettingsText machine_settings(Settings settings) {
   Settings defaults;
   for (const char* key : {"device", "threads", "hand_over"}) {
     const std::string value = find_by_name(settings.parameters(), key, "setting").text();
-    if (value != find_by_name(defaults.parameters(), key, "setting").text() && value != "gpu:0") kept[key] = value;
+    if (value != find_by_name(defaults.parameters(), key, "setting").text() && value != "gpu:0")
+      kept[key] = value;
   }
   return kept;
 }
@@ -82,6 +83,8 @@ void App::finish_opening(Opening opening) {
   ++opened_count_;
   frame_.reset();
   playback_ = {};
+  if (!source_->snapshots.empty())
+    when_ready(rewind.play_folder(source_->snapshots, source_->request.overrides), [] {});
   if (opening.keep_view) return;
   view = source_->settings.view;
   camera_is_placed_ = false;

@@ -10,6 +10,7 @@
 #include "ui/commands.hpp"
 #include "ui/notices.hpp"
 #include "ui/opening.hpp"
+#include "ui/rewind.hpp"
 
 namespace orrery::ui {
 
@@ -66,6 +67,7 @@ class App {
   double natural_pace() const;
 
   Worker worker;
+  Rewind rewind{worker};
   Renderer renderer;
   Commands commands;
   Notices notices;

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "engine/history_folder.hpp"
 #include "engine/source.hpp"
 
 namespace orrery::ui {
@@ -40,7 +41,8 @@ void size_to_device(const SceneInfo& scene, int64_t most, SettingsText& override
   } else if (!gpu_survey().gpus.empty()) {
     gpu = gpu_survey().gpus.data();
   }
-  const int threads = simulation.threads > 0 ? static_cast<int>(simulation.threads) : cpu_properties().threads;
+  const int threads =
+      simulation.threads > 0 ? static_cast<int>(simulation.threads) : cpu_properties().threads;
   overrides["n"] = fmt::to_string(fitting_count(scene, gpu, threads, most));
 }
 
@@ -61,14 +63,22 @@ Simulation open_source(SourceRequest request, int64_t most, OpenSource& opened) 
     opened.scene = &*scene;
     size_to_device(*scene, most, request.overrides);
   }
-  Source source = load_sources(request.names, request.overrides);
+  if (std::error_code unreadable; opened.scene == nullptr && request.names.size() == 1 &&
+                                  std::filesystem::is_directory(name, unreadable)) {
+    opened.snapshots = snapshot_series(name);
+  }
+  Source source = opened.snapshots.empty()
+                      ? load_sources(request.names, request.overrides)
+                      : load_source(opened.snapshots.front().string(), request.overrides);
   try {
     require_runnable(source);
   } catch (const Error& error) {
-    if (std::string_view(error.what()).find("--units") != std::string_view::npos) throw UnitsNeeded(error.what());
+    if (std::string_view(error.what()).find("--units") != std::string_view::npos)
+      throw UnitsNeeded(error.what());
     throw;
   }
   opened.title = opened.scene != nullptr ? opened.scene->title : name.substr(name.find_last_of("/\\") + 1);
+  if (opened.title.empty()) opened.title = name;
   if (request.names.size() > 1) opened.title += fmt::format(" and {} more", request.names.size() - 1);
   opened.request = std::move(request);
   opened.format = source.format;

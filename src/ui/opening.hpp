@@ -19,6 +19,7 @@ struct OpenSource {
   const SceneInfo* scene = nullptr;  // null unless it is built in
   Settings settings;                 // as opened
   std::vector<std::string> notes;
+  std::vector<std::filesystem::path> snapshots;  // if it is a folder
 
   // To begin the names of files that are saved from it.
   std::string file_stem() const { return std::filesystem::path(request.names.front()).stem().string(); }

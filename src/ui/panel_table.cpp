@@ -15,6 +15,10 @@ PanelFactory make_file_commands;
 PanelFactory make_units_question;
 PanelFactory make_capture;
 PanelFactory make_help;
+PanelFactory make_throw_panel;
+PanelFactory make_undo_panel;
+PanelFactory make_inspector;
+PanelFactory make_timeline;
 PanelFactory make_navigation;
 
 std::span<const PanelInfo> panel_table() {
@@ -29,7 +33,10 @@ std::span<const PanelInfo> panel_table() {
        .place = Place::Left,
        .make = make_picture_panel},
 
-      // editing
+      {.name = "Edit", .help = "Throw things in, and undo", .place = Place::Left, .make = make_throw_panel},
+      {.name = "Edit", .place = Place::Left, .make = make_undo_panel},
+      {.name = "Inspector", .make = make_inspector},
+      {.name = "Timeline", .place = Place::Transport, .make = make_timeline},
 
       {.name = "Timings", .help = "Where the time goes", .place = Place::Right, .make = make_timings_panel},
 

@@ -13,7 +13,8 @@ namespace {
 std::string readable_formats() {
   std::string names;
   for (const Format& format : format_table()) names += fmt::format("{}, ", format.name);
-  return fmt::format("Orrery reads {}scene files and its own pictures. You can also drop a file on the window.", names);
+  return fmt::format(
+      "Orrery reads {}scene files and its own pictures. You can also drop a file on the window.", names);
 }
 
 std::string writable_extensions() {
@@ -34,15 +35,17 @@ class Files final : public Panel {
                       }});
     app.commands.add({"Save the set-up as a scene", ImGuiMod_Ctrl | ImGuiKey_S, [this, &app] {
                         if (app.source() == nullptr) return;
-                        dialog_.ask_to_save("Save the scene",
-                                            "A scene file starts this run again, with the present settings and camera.",
-                                            "my-" + app.source()->file_stem() + ".toml");
+                        dialog_.ask_to_save(
+                            "Save the scene",
+                            "A scene file starts this run again, with the present settings and camera.",
+                            "my-" + app.source()->file_stem() + ".toml");
                         on_choice_ = save_scene;
                       }});
     app.commands.add({"Save the bodies", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S, [this, &app] {
                         if (app.source() == nullptr) return;
-                        dialog_.ask_to_save("Save the bodies", writable_extensions(),
-                                            fmt::format("{}-{}.hdf5", app.source()->file_stem(), app.status().steps));
+                        dialog_.ask_to_save(
+                            "Save the bodies", writable_extensions(),
+                            fmt::format("{}-{}.hdf5", app.source()->file_stem(), app.status().steps));
                         on_choice_ = save_bodies;
                       }});
   }
@@ -57,12 +60,23 @@ class Files final : public Panel {
   static void open(App& app, const Choice& choice) { app.open({{choice.path.string()}}); }
 
   static void save_scene(App& app, const Choice& choice) {
-    const std::vector<std::string>& names = app.source()->request.names;
-    if (names.size() > 1) throw Error("A scene is saved from one source. Save the bodies instead.");
     if (choice.path.extension() != ".toml") throw Error("The name of a scene file ends in .toml");
-    write_file(choice.path, scene_file_text(names.front(), app.present_settings(), choice.path.parent_path()),
-               choice.overwrite);
-    app.notices.tell("Saved " + choice.path.string());
+    require_writable(choice.path, choice.overwrite);
+    const auto save = [&app, choice, settings = app.present_settings()](const std::string& source) {
+      write_file(choice.path, scene_file_text(source, settings, choice.path.parent_path()), choice.overwrite);
+      app.notices.tell("Saved " + choice.path.string());
+    };
+    const OpenSource& source = *app.source();
+    if (source.request.names.size() == 1 && source.snapshots.empty() && !app.rewind.timeline().is_edited) {
+      return save(source.request.names.front());
+    }
+    // No one source gives these bodies, so they go in a file of their own beside the scene.
+    const auto bodies = std::filesystem::path(choice.path).replace_extension(".bodies.hdf5");
+    require_writable(bodies, choice.overwrite);
+    app.with_snapshot([&app, bodies, save, overwrite = choice.overwrite](Snapshot snapshot) {
+      auto write = [=, snapshot = std::move(snapshot)] { write_snapshot(bodies, snapshot, overwrite); };
+      app.when_ready(std::async(std::launch::async, std::move(write)), [=] { save(bodies.string()); });
+    });
   }
 
   static void save_bodies(App& app, const Choice& choice) {

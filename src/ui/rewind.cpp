@@ -1,0 +1,58 @@
+#include "ui/rewind.hpp"
+
+// Jobs hold the history and the player themselves, since the worker outlives this object.
+
+namespace orrery::ui {
+namespace {
+
+constexpr double kSeekSeconds = 0.3;
+
+}  // namespace
+
+Rewind::Rewind(Worker& worker) : worker_(worker) {
+  worker.observe(folder_);
+  worker.observe(history_);
+}
+
+std::future<void> Rewind::edit(std::string description, std::function<BodyEdit(Session&)> make) {
+  return worker_.change("Changing the bodies",
+                        [history = history_, folder = folder_, description = std::move(description),
+                         make = std::move(make)](Session& session) {
+                          folder->leave(session);
+                          history->edit(session, make(session), description);
+                        });
+}
+
+std::future<void> Rewind::undo() {
+  return worker_.change("Undoing", [history = history_](Session& session) { history->undo(session); });
+}
+
+std::future<bool> Rewind::seek(Clock target) {
+  return worker_.change("Replaying", [history = history_, target](Session& session) {
+    return history->seek(session, target, kSeekSeconds);
+  });
+}
+
+std::future<void> Rewind::set_budget(size_t bytes) {
+  return worker_.change(
+      "", [history = history_, bytes](Session& session) { history->set_budget(session, bytes); });
+}
+
+std::future<void> Rewind::play_folder(std::vector<std::filesystem::path> files, SettingsText overrides) {
+  return worker_.change("Reading a snapshot",
+                        [folder = folder_, files = std::move(files), overrides = std::move(overrides)](
+                            Session& session) { folder->open(session, files, overrides); });
+}
+
+std::future<bool> Rewind::show_snapshot(size_t index) {
+  return worker_.change("Reading a snapshot", [folder = folder_, index](Session& session) {
+    folder->show(session, index);
+    return true;
+  });
+}
+
+std::future<void> Rewind::leave_folder() {
+  return worker_.change("", [folder = folder_](Session& session) { folder->leave(session); });
+}
+
+}  // namespace orrery::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/history_folder.hpp"
+#include "engine/worker.hpp"
+
+namespace orrery::ui {
+
+// The run's past, and the one way to change its bodies, so that every change is on the timeline.
+class Rewind {
+ public:
+  explicit Rewind(Worker& worker);
+
+  Timeline timeline() const { return history_->timeline(); }
+  FolderPlayer& folder() const { return *folder_; }
+
+  // `make` is called on the worker's thread.
+  std::future<void> edit(std::string description, std::function<BodyEdit(Session&)> make);
+  std::future<void> undo();
+  // Gives false if it has not arrived yet, so that a newer target can overtake it. Ask again to go on.
+  std::future<bool> seek(Clock target);
+  std::future<void> set_budget(size_t bytes);
+
+  std::future<void> play_folder(std::vector<std::filesystem::path> files, SettingsText overrides);
+  std::future<bool> show_snapshot(size_t index);
+  std::future<void> leave_folder();
+
+ private:
+  Worker& worker_;
+  std::shared_ptr<History> history_ = std::make_shared<History>();
+  std::shared_ptr<FolderPlayer> folder_ = std::make_shared<FolderPlayer>(history_);
+};
+
+}  // namespace orrery::ui
