@@ -16,7 +16,9 @@ struct Finding {
 };
 
 // Then the energy is that of the tracers, whose method is of lower order than radau's.
-bool is_only_a_swarm(const Profile& profile) { return profile.massive_count == 0 && is_a_swarm(profile.count, 0); }
+bool is_only_a_swarm(const Profile& profile) {
+  return profile.massive_count == 0 && is_a_swarm(profile.count, 0);
+}
 
 // Short enough for a method of this order to come well within its tolerance, and no longer than the default.
 std::string shortened(double step, double by_default, const Plan& plan, double error) {
@@ -29,8 +31,9 @@ Finding blame_fixed_step(const Profile& profile, const Plan& plan, double error)
   const SettingsText shorter{{"dt", shortened(plan.dt, default_step(profile, plan).value, plan, error)}};
   if (profile.massive_count > kMostPointMasses && plan.softening > 0)
     return {"the step is too long for the densest part", shorter};
-  const std::string verdict = profile.massive_count > 1 || plan.fixed.empty() ? "the step is too long for the closest pair"
-                                                        : "the step is too long for the fastest orbit";
+  const std::string verdict = profile.massive_count > 1 || plan.fixed.empty()
+                                  ? "the step is too long for the closest pair"
+                                  : "the step is too long for the fastest orbit";
   const SimulationSettings unsoftened{.softening = 0};
   const std::string_view suited = default_integrator(profile, unsoftened).value;
   if (suited == plan.integrator->name) return {verdict, {{"softening", "auto"}, {"dt", "auto"}}};
@@ -39,12 +42,15 @@ Finding blame_fixed_step(const Profile& profile, const Plan& plan, double error)
 
 Finding blame_adaptive_step(const Profile& profile, const Plan& plan, double error) {
   const double by_default = default_accuracy(profile, plan).value;
-  if (plan.accuracy > by_default) return {"the steps are too long for the closest pairs", {{"accuracy", "auto"}}};
+  if (plan.accuracy > by_default)
+    return {"the steps are too long for the closest pairs", {{"accuracy", "auto"}}};
   if (is_only_a_swarm(profile) && plan.accuracy >= 0.01)
-    return {"the steps are too long for the fastest orbits", {{"accuracy", fmt::format("{:.2g}", plan.accuracy / 2)}}};
+    return {"the steps are too long for the fastest orbits",
+            {{"accuracy", fmt::format("{:.2g}", plan.accuracy / 2)}}};
   if (plan.integrator->name == "radau" || plan.accuracy < 0.01)
     return {"a pair passed so close that rounding spoiled its energy", {{"merge", "true"}}};
-  Finding finding{"the steps are too long for the closest pairs", {{"accuracy", shortened(plan.accuracy, by_default, plan, error)}}};
+  Finding finding{"the steps are too long for the closest pairs",
+                  {{"accuracy", shortened(plan.accuracy, by_default, plan, error)}}};
   if (profile.massive_count <= kMostPointMasses)
     finding.cure = {{"integrator", "radau"}, {"dt", "auto"}, {"accuracy", "auto"}};
   return finding;

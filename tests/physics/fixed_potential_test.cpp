@@ -19,7 +19,8 @@ TEST_CASE("Each fixed potential has its textbook depth") {
 TEST_CASE("A fixed potential's pull and jerk are its derivatives") {
   const FixedPotential fixed =
       parse_potential(GENERATE("point(mass=2)", "hernquist(mass=2, radius=0.7)", "nfw(mass=2, radius=0.7)",
-                               "miyamoto-nagai(mass=2, radius=0.7, height=0.2)"), {});
+                               "miyamoto-nagai(mass=2, radius=0.7, height=0.2)"),
+                      {});
   Random random(1);
   for (int k = 0; k < 20; ++k) {
     const Vec3d x = random.direction() * std::pow(10, random.uniform(-2, 2));
@@ -28,7 +29,8 @@ TEST_CASE("A fixed potential's pull and jerk are its derivatives") {
     const FixedField here = fixed.at(x, v);
     const FixedField ahead = fixed.at(x + h * v);
     const FixedField behind = fixed.at(x - h * v);
-    CHECK(std::abs((behind.potential - ahead.potential) / (2 * h) - dot(here.acceleration, v)) < 1e-6 * norm(here.acceleration));
+    CHECK(std::abs((behind.potential - ahead.potential) / (2 * h) - dot(here.acceleration, v)) <
+          1e-6 * norm(here.acceleration));
     CHECK(norm((ahead.acceleration - behind.acceleration) / (2 * h) - here.jerk) < 1e-6 * norm(here.jerk));
   }
 }
@@ -36,7 +38,8 @@ TEST_CASE("A fixed potential's pull and jerk are its derivatives") {
 TEST_CASE("The Milky Way turns at about 230 km/s at the Sun, in any units") {
   const Units units = parse_units(GENERATE("galactic", "cluster", "si"));
   const double radius = parse_quantity("8.2 kpc", Dimension::Length, units);
-  const double speed = std::sqrt(radius * norm(parse_potential("milky-way", units).at({radius, 0, 0}).acceleration));
+  const double speed =
+      std::sqrt(radius * norm(parse_potential("milky-way", units).at({radius, 0, 0}).acceleration));
   CHECK_THAT(speed * units.velocity_in_m_per_s, WithinAbs(230e3, 3e3));
 }
 
@@ -58,7 +61,8 @@ TEST_CASE("Every integrator follows a circular orbit in a fixed potential", "[gp
   SimulationSettings settings = each_integrator_and_device();
   settings.potential = "hernquist(mass=4, radius=1)";
   Snapshot start;
-  for (const int count = GENERATE(1, 101); std::ssize(start.mass) < count;) start.add(0, {1, 0, 0}, {0, 1, 0});
+  for (const int count = GENERATE(1, 101); std::ssize(start.mass) < count;)
+    start.add(0, {1, 0, 0}, {0, 1, 0});
   Simulation simulation(start, settings);
   CHECK(simulation.forces().acceleration[0] == Vec3d{-1, 0, 0});
   const double miss = norm(run_until(simulation, std::numbers::pi).position.back() - Vec3d{-1, 0, 0});

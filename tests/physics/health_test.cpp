@@ -23,15 +23,17 @@ TEST_CASE("What damping takes is not an error", "[gpu]") {
   health_at(simulation, 3);
   const Health health = simulation.health();
   CHECK(health.damped_energy > 0.2 * std::abs(start));
-  CHECK_THAT(health.damped_energy, WithinRel(start - health.now.energy(), simulation.plan().integrator->tolerance));
+  CHECK_THAT(health.damped_energy,
+             WithinRel(start - health.now.energy(), simulation.plan().integrator->tolerance));
   CHECK(health.verdict == "accurate");
   CHECK(health.momentum_error < 1e-6);
   CHECK(health.angular_momentum_error < 1e-6);
 }
 
 TEST_CASE("A change of the force law is booked, and hides no error") {
-  const SettingsText change = GENERATE(SettingsText{{"softening", "0.3"}}, SettingsText{{"damping", "0.1"}},
-                                       SettingsText{{"potential", "miyamoto-nagai(mass=1, radius=1, height=1)"}});
+  const SettingsText change =
+      GENERATE(SettingsText{{"softening", "0.3"}}, SettingsText{{"damping", "0.1"}},
+               SettingsText{{"potential", "miyamoto-nagai(mass=1, radius=1, height=1)"}});
   Simulation exact(figure_eight(), {});
   health_at(exact, 1);
   apply(exact, change);
@@ -81,7 +83,9 @@ TEST_CASE("The verdict names the trouble, and its cure mends it") {
     const char* verdict;
   };
   const Case sick = GENERATE(
-      Case{kepler_pair(0.8), {.integrator = "leapfrog", .dt = 0.05}, "the step is too long for the closest pair"},
+      Case{kepler_pair(0.8),
+           {.integrator = "leapfrog", .dt = 0.05},
+           "the step is too long for the closest pair"},
       Case{plummer_sphere(300), {.integrator = "leapfrog", .dt = 0.25, .softening = 0}, "closest pair"},
       Case{plummer_sphere(300), {.dt = 0.5, .softening = 0.1}, "densest part"},
       Case{plummer_sphere(300), {.dt = 0.5, .accuracy = 0.9}, "closest pairs"},

@@ -113,7 +113,7 @@ struct Correct {
   double longest_step;
   double fading_rate;
   double many_steps;
-  double mean_strength;       // G times the mean mass
+  double mean_strength;  // G times the mean mass
   double typical_acceleration;
   double rounding;  // of the forces
   Block* block;
@@ -156,7 +156,8 @@ struct Correct {
     const Vec3d change = start.acceleration - end.acceleration;
     const double jerk = h * norm(end.jerk);
     const double acceleration = norm(end.acceleration);
-    // What rounding alone could give is left out, or a body on which the pulls cancel would chase it for ever.
+    // What rounding alone could give is left out, or a body on which the pulls cancel would chase it for
+    // ever.
     const double noise = 32 * rounding * (acceleration + typical_acceleration);
     const double snap = std::fmax(norm(6 * change + h * (2 * start.jerk + 4 * end.jerk)) - noise, 0.0);
     const double crackle = std::fmax(norm(12 * change + (6 * h) * (start.jerk + end.jerk)) - 2 * noise, 0.0);

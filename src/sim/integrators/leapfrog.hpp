@@ -100,7 +100,8 @@ class Leapfrog final : public Integrator<Exec> {
     constexpr double kPairsPerBatch = Exec::kIsGpu ? 0x1p35 : 0x1p25;
     if (system_.plan.settings.damping > 0) return 1;  // what it takes is booked after each step
     // Moving a body costs as much as a few hundred pairs.
-    const double pairs = static_cast<double>(system_.bodies.size()) * static_cast<double>(system_.bodies.massive_count + 256);
+    const double pairs =
+        static_cast<double>(system_.bodies.size()) * static_cast<double>(system_.bodies.massive_count + 256);
     return static_cast<int64_t>(std::clamp(kPairsPerBatch / pairs, 1.0, 1024.0));
   }
 
@@ -126,7 +127,8 @@ class Leapfrog final : public Integrator<Exec> {
   // In the one step just taken: by the decay at its start, and by the one at its end.
   double energy_taken_by_damping() {
     const double exponent = std::min(system_.plan.settings.damping * system_.plan.dt, 700.0);
-    const DampedEnergy term{system_.bodies.weights(), velocity_before_.data(), system_.bodies.velocity.data(), -std::expm1(-exponent), std::expm1(exponent)};
+    const DampedEnergy term{system_.bodies.weights(), velocity_before_.data(), system_.bodies.velocity.data(),
+                            -std::expm1(-exponent), std::expm1(exponent)};
     return system_.exec.reduce(system_.bodies.size(), 0.0, term, std::plus<>());
   }
 

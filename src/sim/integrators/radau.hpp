@@ -174,7 +174,8 @@ class Radau final : public Integrator<Exec> {
                                bodies.velocity.data(),
                                end_position_.resize(count),
                                end_velocity_.resize(count),
-                               counts_energy ? damped_.resize(count) : nullptr, failed_.data()};
+                               counts_energy ? damped_.resize(count) : nullptr,
+                               failed_.data()};
     const size_t batch = kPairsPerLaunch / (flight.sources + 1);
     for (; flight.first_slot < count; flight.first_slot += batch) {
       exec.yield(static_cast<double>(flight.first_slot) / static_cast<double>(count));

@@ -25,7 +25,7 @@ struct Rule {
   Nodes normalizer;                 // 1 / product of (node k - node m), over m other than k
   std::array<Nodes, kNodes> kick;   // [k] is the integral of L_k up to each node
   std::array<Nodes, kNodes> drift;  // [k] is its second integral
-  Quadrature whole_kick;               // the same up to 1, for each k
+  Quadrature whole_kick;            // the same up to 1, for each k
   Quadrature whole_drift;
   std::array<Nodes, kNodes> power;  // [p] is the coefficient of s^(p + 2) in each second integral
 };

@@ -29,7 +29,7 @@ struct TracerFlight {
   Vec3d* end_position;
   Vec3d* end_velocity;
   double* damped_energy;  // for a unit mass; null if not wanted
-  uint32_t* failed;  // the first body that stalled or overflowed
+  uint32_t* failed;       // the first body that stalled or overflowed
 
   // With kWantsRate, also raises rate2 to that of the fastest change in the pull.
   template <bool kWantsRate>
