@@ -33,7 +33,8 @@ TEST_CASE("a bad table is refused with its line and its cause") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"1 2 3 4 5 6 7\n2 3 4 5 6 7 8\n", "cannot be known"},
       {"1 -2 3 4 5 6\n", "6 columns"},
-{"m;x;y;z;vx;vy;vz\n1,5;2,5;1.000;4;5;6;7\n", "line 2: y is '1.000'"},
+      {"1\t\t2\t3\t#\t4\n", "3 columns"},
+      {"m;x;y;z;vx;vy;vz\n1,5;2,5;1.000;4;5;6;7\n", "line 2: y is '1.000'"},
       {"name,m,x,y,z,vx,vy,vz\n\"A\nB\",1,2,3,4,5,6,7\n", "line 2: a quote is not closed"},
       {"m,x,y,z,vx,vy,vz\n", "no bodies"},
       {"m,x,y,z,vx,vy\n1,2,3,4,5,6\n", "no column for vz"},

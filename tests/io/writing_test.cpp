@@ -78,6 +78,15 @@ TEST_CASE("CSV starts with its header, and holds no formulas") {
   CHECK_THAT(text, ContainsSubstring(",'=1+2,"));
 }
 
+TEST_CASE("no name or setting makes a CSV look like another kind of file") {
+  Snapshot bodies = plummer_sphere(1);
+  bodies.name = {"Target body name: $$SOE"};
+  bodies.settings = {{"keyframes", "0 1 2 3 4 5 6 7 8 9 10 11"}};
+  const Snapshot found = reopened(bodies, ".csv");
+  CHECK(found.name == bodies.name);
+  CHECK(found.settings == bodies.settings);
+}
+
 TEST_CASE("Orrery's own CSV is refused if it is cut inside a row") {
   const ScratchFolder folder;
   write_snapshot(folder / "out.csv", plummer_sphere(3), false);

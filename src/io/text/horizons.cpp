@@ -169,7 +169,12 @@ FileContents contents_of(const Table& table) {
 }  // namespace
 
 bool is_horizons(const InputFile& file) {
-  return file.head().find("$$SOE") != kNone || file.head().find("Target body name:") != kNone;
+  const bool is_json = trim(file.head()).starts_with('{');
+  return std::ranges::any_of(first_lines(file), [&](const Line& line) {
+    const std::string_view text = trim(line.text);
+    return text == "$$SOE" || text.starts_with("Target body name:") ||
+           (is_json && text.find("$$SOE") != kNone);
+  });
 }
 
 void join_horizons(FileContents& system, const FileContents& more) {

@@ -189,10 +189,13 @@ void require_no_unknown_header(std::span<const Line> above, size_t width, const 
 }  // namespace
 
 Dialect find_dialect(std::span<const Line> lines) {
+  // Under a header like Orrery's own, numbers inside names and settings must not sway the choice.
+  const bool has_commas = !lines.empty() && lines.front().text.starts_with("mass,x,y,z,vx,vy,vz,");
   Dialect best;
   size_t most = 0;
   for (const Dialect dialect : std::to_array<Dialect>(
            {{' '}, {'\t'}, {';'}, {'|'}, {','}, {';', true}, {' ', true}, {'\t', true}, {',', true}})) {
+    if (has_commas && dialect.separator != ',') continue;
     size_t numbers = 0, rows = 0;
     for (size_t k = 0; k < lines.size() && rows < kRowsForDialect; ++k) {
       if (!is_row(lines[k], dialect)) continue;
@@ -233,8 +236,8 @@ TableLayout find_table_layout(std::span<const Line> lines, std::string_view colu
     layout.columns = columns_from_setting(columns_setting);
   } else if (layout.columns.empty()) {
     require_no_unknown_header(above, width(), layout);
-    std::vector<Row> rows;
-    for (const Line& line : below) {
+    std::vector<Row> rows{cells_of(first_row->text, layout.dialect.separator)};
+    for (const Line& line : below.subspan(1)) {
       if (is_row(line, layout.dialect)) rows.push_back(cells_of(line.text, layout.dialect.separator));
     }
     layout.columns = columns_from_values(rows, layout.dialect.decimal_comma);
@@ -249,7 +252,7 @@ std::string properties_title(const Snapshot& snapshot) {
       fmt::format("units={} | time={}", snapshot.units_are_doubtful ? "unknown" : units_text(snapshot.units),
                   snapshot.time);
   for (const auto& [key, value] : snapshot.settings) {
-    if (key != "units") title += fmt::format(" | {}={}", key, escape(value));
+    if (key != "units") title += fmt::format(" | {}={}", escape(key), escape(value));
   }
   return title;
 }
