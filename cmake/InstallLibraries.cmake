@@ -1,5 +1,5 @@
-# Install script: copies the libraries of `programs` that are not the system's, and makes everything look for
-# them by a relative path.
+# Install script: copies the libraries that ListLibraries.cmake finds, and makes everything look for them by a
+# relative path.
 
 include(${CMAKE_CURRENT_LIST_DIR}/ListLibraries.cmake)
 file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/orrery FOLLOW_SYMLINK_CHAIN MESSAGE_NEVER)

@@ -1,10 +1,10 @@
-# For install scripts: sets `libraries` to those of `programs` that are not the system's.
+# For install scripts: sets `libraries` to those of `programs` and `library_file` that are not the system's.
 
 if(POLICY CMP0207)
   cmake_policy(SET CMP0207 NEW)
 endif()
 
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${library_file} RESOLVED_DEPENDENCIES_VAR libraries
      POST_EXCLUDE_REGEXES "^(/usr)?/lib(64)?/" CONFLICTING_DEPENDENCIES_PREFIX ambiguous)
 
 # ImGui links SDL2, which opens SDL3 as it starts.
