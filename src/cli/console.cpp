@@ -81,7 +81,9 @@ void ProgressBar::draw_until_done() {
 }
 
 std::string ProgressBar::line(double seconds) const {
-  const double reported = control_ != nullptr ? control_->fraction_done.load() : fraction_;
+  double reported = fraction_;
+  if (control_ != nullptr)
+    reported = control_->fraction_of_whole >= 0 ? control_->fraction_of_whole : control_->fraction_done;
   const double fraction = reported > 0 ? std::min(reported, 1.0) : 0;
   const std::string left =
       fraction > 0 ? format_duration(std::ceil(seconds * (1 / fraction - 1))) + " left  " : "";

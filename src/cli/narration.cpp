@@ -7,7 +7,9 @@
 namespace orrery::cli {
 
 Source load_and_tell(std::span<const std::string> names, const SettingsText& overrides) {
-  Source source = load_sources(names, overrides);
+  WorkControl control;
+  const ProgressBar bar("loading", &control);
+  Source source = load_sources(names, overrides, &control);
   for (const std::string& note : source.notes) say(note);
   return source;
 }

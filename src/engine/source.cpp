@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "core/names.hpp"
+#include "engine/pictures/picture.hpp"
 #include "io/formats.hpp"
+#include "io/png.hpp"
 #include "scenes/scene_table.hpp"
 
 namespace orrery {
@@ -76,16 +78,20 @@ Source load_source(const std::string& name, const SettingsText& overrides) {
   return load_sources({&name, 1}, overrides);
 }
 
-Source load_sources(std::span<const std::string> names, const SettingsText& overrides) {
+Source load_sources(std::span<const std::string> names, const SettingsText& overrides, WorkControl* control) {
   const SourceSettings settings = source_settings(overrides);
   const bool has_scene = std::ranges::any_of(names, is_scene);
-  Source source{.name = fmt::to_string(fmt::join(names, ", "))};
+  Source source{.name = fmt::to_string(fmt::join(names, ", ")),
+                .origin = {{names.begin(), names.end()}, settings}};
   if (names.empty() || (has_scene && names.size() > 1)) {
     throw UsageError(
         fmt::format("give one scene or file, or several Horizons tables, not '{}'", source.name));
   }
   if (has_scene) {
     load_scene(source, settings);
+  } else if (names.size() == 1 && is_png(names[0])) {
+    source.format = "picture";
+    open_picture(names[0], overrides, control, source);
   } else {
     std::ranges::for_each(names, require_known);
     load_files(source, names, settings);
