@@ -35,4 +35,11 @@ SettingsText changed_settings(Group group) {
   return changed;
 }
 
+// Makes `text` say what `group` holds, and leaves its other keys alone.
+template <class Group>
+void record_settings(Group group, SettingsText& text) {
+  for (const Parameter& parameter : group.parameters()) text.erase(std::string(parameter.name));
+  text.merge(changed_settings(group));
+}
+
 }  // namespace orrery

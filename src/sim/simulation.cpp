@@ -123,9 +123,7 @@ Snapshot Simulation::snapshot(Moment moment) {
   store_profile(snapshot.restart, profile_);
   if (ledger_) ledger_->save(snapshot.restart);
 
-  SimulationSettings pinned = plan().pinned_settings();
-  for (const Parameter& parameter : pinned.parameters()) snapshot.settings.erase(std::string(parameter.name));
-  snapshot.settings.merge(changed_settings(pinned));
+  record_settings(plan().pinned_settings(), snapshot.settings);
   return snapshot;
 }
 

@@ -79,7 +79,17 @@ Snapshot advance_to(Source start, double time, WorkControl* control) {
   return simulation.snapshot(time);
 }
 
-void replay(const PngExtras& extras, SettingsText settings, WorkControl* control, Source& source) {
+// What is not stored is at its default, whatever the source asks for. Where to run is the opener's choice.
+SettingsText replay_settings(SettingsText stored, const SettingsText& overrides) {
+  SimulationSettings defaults;
+  for (const Parameter& parameter : defaults.parameters()) stored.emplace(parameter.name, parameter.text());
+  for (const char* key : {"device", "threads"}) {
+    if (overrides.contains(key)) stored[key] = overrides.at(key);
+  }
+  return stored;
+}
+
+void replay(const PngExtras& extras, const SettingsText& settings, WorkControl* control, Source& source) {
   if (source.origin.names.empty()) throw Error("it names no source");
   for (const std::string& name : source.origin.names) {
     if (is_png(name)) throw Error(fmt::format("{} is a picture too", name));
@@ -89,10 +99,7 @@ void replay(const PngExtras& extras, SettingsText settings, WorkControl* control
   const std::string from = start.name;
   source.snapshot =
       advance_to(std::move(start), parse_quantity(extras.texts.at(kTime), Dimension::None, {}), control);
-  settings.erase("device");
-  settings.erase("threads");
-  settings.merge(source.snapshot.settings);
-  source.snapshot.settings = settings;
+  
 
   const auto text = [&](const char* key) {
     return extras.texts.contains(key) ? extras.texts.at(key) : "unknown";
@@ -153,10 +160,8 @@ void open_picture(const fs::path& path, const SettingsText& overrides, WorkContr
       source.snapshot = unpack(extras.attachment);
       return;
     }
-    for (const char* key : {"device", "threads"}) {
-      if (overrides.contains(key)) settings[key] = overrides.at(key);
-    }
-    replay(extras, settings, control, source);
+    replay(extras, replay_settings(settings, overrides), control, source);
+source.snapshot.settings = settings;
   } catch (const Error& error) {
     const char* step =
         extras.attachment.empty() ? "it holds no bodies, and its replay failed" : "its bodies are damaged";
