@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/parameter.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -22,6 +23,19 @@ std::optional<T> read(const Invocation& invocation, std::string_view option, Par
 }
 
 }  // namespace
+
+std::vector<SettingsText> sweep_over_n(const SettingsText& overrides) {
+  const auto list = overrides.find("n");
+  if (list == overrides.end()) return {overrides};
+  std::vector<SettingsText> runs;
+  std::string_view rest = list->second;
+  do {
+    const std::string_view count = trim(take_until(rest, ","));
+    Settings().set("n", count);
+    runs.emplace_back(overrides)["n"] = count;
+  } while (!rest.empty());
+  return runs;
+}
 
 std::string option_of(std::string_view key) {
   std::string option = "--" + std::string(key);

@@ -52,6 +52,9 @@ struct Command {
 
 std::span<const Command> command_table();
 
+// The overrides once for each N in the list that --n may be. A bad entry is refused before any work.
+std::vector<SettingsText> sweep_over_n(const SettingsText& overrides);
+
 // "--block-size" for the setting block_size.
 std::string option_of(std::string_view key);
 

@@ -5,7 +5,6 @@
 #include "cli/narration.hpp"
 #include "cli/process.hpp"
 #include "cli/report.hpp"
-#include "core/text.hpp"
 #include "engine/race.hpp"
 
 namespace orrery::cli {
@@ -13,20 +12,6 @@ namespace {
 
 constexpr RacePatience kForOneSolver{.measuring_seconds = 0.2, .longest_evaluation_seconds = 20};
 constexpr RacePatience kForEverySolver{.measuring_seconds = 0.1, .longest_evaluation_seconds = 0.4};
-
-// The overrides once for each N in the list that --n may be. A bad entry is refused before any work.
-std::vector<SettingsText> sweep(const SettingsText& overrides) {
-  const auto list = overrides.find("n");
-  if (list == overrides.end()) return {overrides};
-  std::vector<SettingsText> runs;
-  std::string_view rest = list->second;
-  do {
-    const std::string_view count = trim(take_until(rest, ","));
-    Settings().set("n", count);
-    runs.emplace_back(overrides)["n"] = count;
-  } while (!rest.empty());
-  return runs;
-}
 
 Json json_of(const RaceRow& row, double speed_up) {
   const std::optional<double> share = row.share_of_peak();
@@ -98,7 +83,7 @@ void bench_command(const Invocation& invocation) {
   WorkControl& control = stop_on_signals();
   Json rows = Json::array();
   Table table;
-  for (const SettingsText& overrides : sweep(invocation.overrides)) {
+  for (const SettingsText& overrides : sweep_over_n(invocation.overrides)) {
     Source source = load_and_tell(names, overrides);
     source.snapshot.restart.clear();
     SimulationSettings& settings = source.settings.simulation;

@@ -27,6 +27,7 @@ class VideoWriter {
   // Waits for ffmpeg to complete the file. With no frames, there is none.
   void finish();
 
+  double frames_per_second() const { return frames_per_second_; }
   int64_t frames() const { return frames_; }
 
  private:
