@@ -1,6 +1,5 @@
 find_package(glad REQUIRED GLOBAL)
 find_package(glm REQUIRED GLOBAL)
-find_package(PNG REQUIRED GLOBAL)
 find_package(OpenGL REQUIRED COMPONENTS EGL GLOBAL)
 # Dear ImGui ships stb_truetype, which is a header alone.
 find_path(ORRERY_TRUETYPE_FOLDER imstb_truetype.h PATH_SUFFIXES imgui REQUIRED)
@@ -11,4 +10,4 @@ orrery_library(render)
 orrery_embed(orrery_render shader_files shaders/*)
 orrery_embed(orrery_render font_files ${ORRERY_FONT})
 target_include_directories(orrery_render SYSTEM PRIVATE ${ORRERY_TRUETYPE_FOLDER})
-target_link_libraries(orrery_render PUBLIC Orrery::exec glad::glad PRIVATE Orrery::io glm::glm PNG::PNG OpenGL::EGL)
+target_link_libraries(orrery_render PUBLIC Orrery::exec glad::glad PRIVATE glm::glm OpenGL::EGL)

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "io/atomic_file.hpp"
+#include "io/png.hpp"
 #include "render/gl.hpp"
-#include "render/png.hpp"
 #include "ui/frame_times.hpp"
 #include "ui/interface.hpp"
 #include "ui/platform_window.hpp"
@@ -19,7 +19,9 @@ namespace {
 constexpr double kSecondsHidden = 0.5;
 constexpr double kRestingFrameSeconds = 0.1;
 
-double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 // Passes the window's input to ImGui.
 struct InputScope {
@@ -65,7 +67,8 @@ class WindowLoop {
     follow_status();
 
     const bool shows_scene = app_.frame() != nullptr;
-    const bool is_last = app_.quit || window_.should_close() || (shows_scene && frames_ + 1 == options_.frames) ||
+    const bool is_last = app_.quit || window_.should_close() ||
+                         (shows_scene && frames_ + 1 == options_.frames) ||
                          (options_.control != nullptr && options_.control->stop_requested);
     if (is_last && options_.screenshot) save_screenshot();
     window_.swap_buffers();

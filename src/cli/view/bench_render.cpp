@@ -1,10 +1,72 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
 #include "cli/commands.hpp"
-#include "core/error.hpp"
+#include "cli/narration.hpp"
+#include "cli/report.hpp"
+#include "cli/view/studio.hpp"
+#include "render/gl.hpp"
 
 namespace orrery::cli {
+namespace {
 
-void bench_render_command(const Invocation& /*invocation*/) {
-  throw Error("this command is not written yet");
+constexpr size_t kFewestFrames = 5;
+constexpr double kMeasuringMilliseconds = 200;
+
+// On the host's clock, with a wait for the card after each.
+template <class Work>
+double median_milliseconds(const Work& work) {
+  std::vector<double> times;
+  for (double total = 0; times.size() < kFewestFrames || total < kMeasuringMilliseconds;
+       total += times.back()) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    glFinish();
+    times.push_back(
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+Json time_frames(Studio& studio, Source source) {
+  ViewSettings view = source.settings.view;
+  Simulation simulation(std::move(source.snapshot), source.settings.simulation);
+  const auto whole_frame = [&] {
+    studio.show(simulation, {}, view);
+    studio.draw(view);
+  };
+  whole_frame();
+  const double frame_milliseconds = median_milliseconds(whole_frame);
+  const double draw_milliseconds = median_milliseconds([&] { studio.draw(view); });
+  return {{"n", simulation.size()},
+          {"width", studio.size().width},
+          {"height", studio.size().height},
+          {"frame_ms", frame_milliseconds},
+          {"draw_ms", draw_milliseconds},
+          {"device", simulation.plan().device.name()},
+          {"interop", studio.renderer().path().interop},
+          {"gl_renderer", gl_renderer_name()}};
+}
+
+}  // namespace
+
+// A frame is the packing of the bodies, their hand-over and the whole drawing.
+void bench_render_command(const Invocation& invocation) {
+  const std::vector<std::string> names =
+      invocation.arguments.empty() ? std::vector<std::string>{"collision"} : invocation.arguments;
+  const std::vector<SettingsText> runs = sweep_over_n(invocation.overrides);
+  Studio studio(invocation);
+  Json rows = Json::array();
+  for (const SettingsText& overrides : runs) {
+    rows.push_back(time_frames(studio, load_and_tell(names, overrides)));
+    if (invocation.json) continue;
+    if (rows.size() > 1) fmt::print("\n");
+    print_members(rows.back());
+  }
+  if (invocation.json) print_json(rows);
 }
 
 }  // namespace orrery::cli

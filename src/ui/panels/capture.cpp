@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "render/png.hpp"
+#include "io/png.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"
 
@@ -24,14 +24,16 @@ class Capture final : public Panel {
  public:
   explicit Capture(App& app) {
     app.commands.add({"Save a picture", ImGuiKey_P, [this, &app] { save_picture(app); }});
-    app.commands.add({"Record a video, or stop", ImGuiKey_V, [&app] { app.notices.tell("This build cannot record video"); }});
+    app.commands.add({"Record a video, or stop", ImGuiKey_V,
+                      [&app] { app.notices.tell("This build cannot record video"); }});
   }
 
  private:
   // Numbers only go up, so a file that is still being written keeps its name.
   std::filesystem::path new_path(const App& app, std::string_view extension) {
     for (;;) {
-      const std::string name = fmt::format("{}-{:03}{}", app.source()->file_stem(), ++last_number_, extension);
+      const std::string name =
+          fmt::format("{}-{:03}{}", app.source()->file_stem(), ++last_number_, extension);
       if (!std::filesystem::exists(app.save_folder / name)) {
         return std::filesystem::absolute(app.save_folder / name).lexically_normal();
       }
