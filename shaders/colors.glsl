@@ -16,7 +16,7 @@ vec3 category_color(uint index) { return from_oklch(0.76, 0.14, radians(250.0 + 
 
 vec3 natural_color(uint kind) {
   return kind == kDisc       ? vec3(0.52, 0.70, 1.0)
-         : kind == kBulge    ? vec3(1.0, 0.68, 0.40)
+         : kind == kBulge    ? vec3(1.0, 0.72, 0.44)
          : kind == kGas      ? vec3(1.0, 0.45, 0.55)
          : kind == kDark     ? vec3(0.50, 0.42, 1.0)
          : kind == kAsteroid ? vec3(1.0, 0.82, 0.62)

@@ -12,6 +12,9 @@ layout(std140, binding = 0) uniform Shot {
   float exposure, bloom;
   float glow, star_gain, full_weight;
   int is_crowded;
+  uint cloud_stride, dusty_kinds;
+  float dust, resolved;
+  float target_depth;
 } shot;
 
 // FrameBody
@@ -63,6 +66,6 @@ vec4 blurred_at(sampler2D image, vec2 pixel, float reach) {
 // little on, which is the bloom.
 float share_kept(float bodies, float level) {
   float in_pixel = bodies * exp2(2.0 * level) / (shot.point_size * shot.point_size);
-  float share = in_pixel * in_pixel / (in_pixel * in_pixel + 30.0);
+  float share = in_pixel * in_pixel / (in_pixel * in_pixel + 120.0);
   return share * (1.0 - shot.bloom * min(0.1 + 0.07 * level, 0.3));
 }

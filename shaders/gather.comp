@@ -10,6 +10,6 @@ void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, textureSize(passed, 0)))) return;
   vec4 own = texelFetch(passed, pixel, 0);
-  vec4 wider = blurred_at(coarser, 0.5 * (vec2(pixel) + 0.5), 0.35);
+  vec4 wider = blurred_at(coarser, 0.5 * (vec2(pixel) + 0.5), 0.5);
   imageStore(gathered, pixel, vec4(wider.rgb + own.rgb * share_kept(wider.a, level), own.a));
 }

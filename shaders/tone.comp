@@ -13,14 +13,18 @@ void main() {
   float stops = log2(relative);
   color /= relative;
   // Old, warm stars crowd the dense parts of a galaxy, and young blue ones its outskirts.
-  if (shot.coloring == kNatural) color *= mix(vec3(0.72, 0.95, 1.32), vec3(1.42, 1.0, 0.62), smoothstep(-3.0, 3.0, stops));
+  if (shot.coloring == kNatural) {
+    color *= mix(mix(vec3(0.76, 0.97, 1.25), vec3(1.3, 1.0, 0.72), smoothstep(-2.0, 3.0, stops)), vec3(1.05, 1.0, 0.95), 0.7 * shot.resolved);
+  }
   if (shot.coloring == kByDensity) color = 1.6 * color_map(place_in_range(stops));
 
-  float stretched = asinh(14.0 * relative * shot.exposure * shot.glow) / 6.6;
+  float stretched = asinh(9.0 * relative * shot.exposure * shot.glow) / 5.0;
+  // A slight toe keeps the faint parts faint.
+  stretched *= mix(0.72, 1.0, smoothstep(0.0, 0.7, stretched));
   vec3 shown = stretched * to_display(color);
   // Like film, it fades to white rather than clipping one channel.
-  shown = mix(shown, vec3(stretched), 0.7 * smoothstep(0.6, 1.25, stretched));
-  shown *= inversesqrt(sqrt(1.0 + 0.55 * shown * shown * shown * shown));
+  shown = mix(shown, vec3(stretched), 0.6 * smoothstep(0.7, 1.5, stretched));
+  shown *= inversesqrt(sqrt(1.0 + 0.8 * shown * shown * shown * shown));
   const vec3 kSky = vec3(0.008, 0.010, 0.020);
   float dither = (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) / 255.0;
   imageStore(picture, pixel, vec4(kSky + shown + dither * step(0.002, stretched), 1.0));

@@ -9,6 +9,8 @@ struct ViewSettings {
   double exposure = 0;
   double point_size = 1;
   double bloom = 1;
+  double dust = 1;
+  bool sky = true;
   std::string color = "natural";
   std::string dark_matter = "auto";
   bool trails = true;

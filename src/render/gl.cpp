@@ -68,10 +68,10 @@ void allocate_buffer(GLuint buffer, size_t bytes, const void* contents) {
   glBufferData(GL_SHADER_STORAGE_BUFFER, static_cast<GLsizeiptr>(bytes), contents, GL_DYNAMIC_DRAW);
 }
 
-GlTexture::GlTexture(Viewport size, GLenum format) : size_(size), format_(format) {
+GlTexture::GlTexture(Viewport size, GLenum format, int levels) : size_(size), format_(format) {
   bind_for_sampling(0);
-  glTexStorage2D(GL_TEXTURE_2D, 1, format, size.width, size.height);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glTexStorage2D(GL_TEXTURE_2D, levels, format, size.width, size.height);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, levels > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
   check_gl("making an image");
@@ -83,8 +83,8 @@ void GlTexture::bind_for_sampling(GLuint unit) const {
   glActiveTexture(GL_TEXTURE0);
 }
 
-void GlTexture::bind_for_writing() const {
-  glBindImageTexture(0, name_, 0, GL_FALSE, 0, GL_WRITE_ONLY, format_);
+void GlTexture::bind_for_writing(GLuint unit, int level) const {
+  glBindImageTexture(unit, name_, level, GL_FALSE, 0, GL_WRITE_ONLY, format_);
 }
 
 GlProgram::GlProgram(std::string_view compute_file) {
@@ -102,7 +102,8 @@ void GlProgram::attach(GLenum stage, std::string_view file) const {
   const auto source = [](std::string_view name) {
     return find_by_name(shader_files(), name, "shader").contents.data();
   };
-  const std::array parts{source("common.glsl"), source("colors.glsl"), "#line 1\n", source(file)};
+  const std::array parts{source("common.glsl"), source("colors.glsl"), source("structure.glsl"), "#line 1\n",
+                         source(file)};
   const GLuint shader = glCreateShader(stage);
   glShaderSource(shader, parts.size(), parts.data(), nullptr);
   glCompileShader(shader);

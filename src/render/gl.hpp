@@ -54,12 +54,12 @@ void allocate_buffer(GLuint buffer, size_t bytes, const void* contents = nullptr
 // Filtered linearly, and clamped at its edges.
 class GlTexture {
  public:
-  GlTexture(Viewport size, GLenum format);
+  GlTexture(Viewport size, GLenum format, int levels = 1);
 
   Viewport size() const { return size_; }
   GLuint name() const { return name_; }
   void bind_for_sampling(GLuint unit) const;
-  void bind_for_writing() const;
+  void bind_for_writing(GLuint unit = 0, int level = 0) const;
 
  private:
   GlObject<GlKind::Texture> name_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "render/gl.hpp"
@@ -25,6 +26,7 @@ class Light {
   void bind(const Shot& shot, GLuint bodies, int shrink) const;
   void make_levels(Viewport base);
   void smooth_light();
+  void draw_details(const Shot& shot);
 
   GlProgram splat_{"splat.comp"};
   GlProgram resolve_{"resolve.comp"};
@@ -32,12 +34,16 @@ class Light {
   GlProgram gather_{"gather.comp"};
   GlProgram meter_{"meter.comp"};
   GlProgram tone_{"tone.comp"};
+  GlProgram dust_{"dust.vert", "dust.frag"};
+  GlProgram knots_{"knots.vert", "stars.frag"};
+  GlProgram sky_{"sky.vert", "stars.frag"};
   GlProgram stars_{"stars.vert", "stars.frag"};
   GlBuffer uniforms_;
   GlBuffer sums_;
   GlBuffer readings_;
   GlVertexArray no_vertices_;
   std::vector<Level> levels_;
+  std::optional<GlTexture> density_;  // that of every level but the finest, as one mipmap
   bool is_software_ = gl_is_software();
 };
 

@@ -14,6 +14,12 @@ bool Shot::shows_dark_matter() const {
   return frame.count - frame.count_of(Kind::Dark) <= Frame::kMostMarkers;
 }
 
+bool Shot::shows_galaxies() const {
+  return frame.count_of(Kind::Gas) + frame.count_of(Kind::Dark) + frame.count_of(Kind::Disc) +
+             frame.count_of(Kind::Bulge) >
+         Frame::kMostMarkers;
+}
+
 std::array<double, 2> Shot::color_range() const {
   if (coloring() == Coloring::Speed) return {frame.speed_scale / 3, frame.speed_scale * 2.5};
   if (coloring() == Coloring::Density) return {0.01, 30};

@@ -17,6 +17,8 @@ struct Shot {
 
   Coloring coloring() const;
   bool shows_dark_matter() const;
+  // As against a cluster or planets, in which each body is one object.
+  bool shows_galaxies() const;
   size_t visible_count() const {
     return frame.count - (shows_dark_matter() ? 0 : frame.count_of(Kind::Dark));
   }
