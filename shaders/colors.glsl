@@ -11,8 +11,11 @@ vec3 from_oklch(float lightness, float chroma, float hue) {
 // Violet through red to yellow, evenly lighter all the way.
 vec3 color_map(float t) { return from_oklch(mix(0.5, 0.94, t), mix(0.2, 0.15, t), radians(mix(275.0, 465.0, t))); }
 
-// Neighbours are a golden angle apart in hue.
-vec3 category_color(uint index) { return from_oklch(0.76, 0.14, radians(250.0 + 137.5 * float(index))); }
+// Kinds have hues near their natural ones, and neighbouring galaxies are a golden angle apart.
+vec3 category_color(uint index) {
+  const float kKindHues[8] = float[](5.0, 305.0, 245.0, 55.0, 100.0, 340.0, 195.0, 145.0);
+  return from_oklch(0.76, 0.14, radians(shot.coloring == kByKind ? kKindHues[index & 7u] : 250.0 + 137.5 * float(index)));
+}
 
 vec3 natural_color(uint kind) {
   return kind == kDisc       ? vec3(0.52, 0.70, 1.0)

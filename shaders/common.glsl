@@ -14,7 +14,7 @@ layout(std140, binding = 0) uniform Shot {
   int is_crowded;
   uint cloud_stride, dusty_kinds;
   float dust, resolved;
-  float target_depth;
+  float target_depth, dark_weight;
 } shot;
 
 // FrameBody

@@ -19,6 +19,7 @@ void main() {
     pixel = pixel * shot.light_scale - 0.5;
     vec3 color = color_of(body);
     vec3 weight = shot.full_weight * color / max(mean_of(color), 0.5);
+    if (kind_of(body) == kDark) weight *= shot.dark_weight;
     // In a crowd, one of the four pixels, chosen with its share as the odds, adds up to the same.
     if (shot.is_crowded != 0) {
       add(ivec2(floor(pixel + dice(i).xy)), weight);

@@ -22,6 +22,12 @@ void main() {
   if (shot.coloring == kNatural && kind == kStar) {
     color = luck.w < 0.3 ? vec3(0.4, 0.62, 1.0) : mix(vec3(1.0, 0.5, 0.22), vec3(1.0, 0.92, 0.85), sqrt(luck.z));
   }
+  // Where masses differ, the heavy stars are the bright, blue ones.
+  if (kind == kStar && shot.resolved > 0.0 && code_of(body, 2) > 0u) {
+    float octaves = (float(code_of(body, 2)) - 128.0) / 8.0;
+    flux = max(flux * exp2(0.25 * min(octaves, 0.0)), 0.3 * exp2(min(octaves, 5.0)) - 0.3);
+    if (shot.coloring == kNatural) color = mix(color, vec3(0.4, 0.62, 1.0), smoothstep(0.5, 2.5, octaves));
+  }
   if (kind == kAsteroid) flux = 0.2 + 0.25 * luck.z;
   if (kind == kBulge || kind == kDark) flux = min(0.4 * flux, 0.12);
   float nearness = shot.target_depth / dot(shot.forward, vec4(body.offset, 1.0));

@@ -46,6 +46,7 @@ struct Frame {
   Units units;
   Vec3d center{};  // of mass, when the bodies were loaded
   double length_scale = 1;
+  double visible_radius = 1;  // the geometric mean distance from the centre of all but dark matter, then
   double mass_scale = 1;
   double speed_scale = 1;
   std::array<double, 2> mass_range{};  // of the bodies with mass

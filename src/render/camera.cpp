@@ -6,7 +6,7 @@
 namespace orrery {
 
 Camera Camera::from(const ViewSettings& view, const Frame& frame) {
-  double reach = 2.2 * frame.length_scale;
+  double reach = (frame.markers.size() == frame.count ? 2.2 : 2.8) * frame.visible_radius;
   if (frame.markers.size() == frame.count) {
     for (const FrameMarker& marker : frame.markers)
       reach = std::max(reach, 1.2 * norm(marker.position - frame.center));

@@ -16,11 +16,19 @@ double round_down(double value) {
   return power * (value >= 5 * power ? 5 : value >= 2 * power ? 2 : 1);
 }
 
+// The same, in the unit that the length is shown in.
+double round_length(double most, const Units& units) {
+  const std::string text = format_quantity(most, Dimension::Length, units);
+  const auto unit = units.is_physical() ? parse_unit(text.substr(text.find(' ') + 1), Dimension::Length) : std::nullopt;
+  const double size = unit ? *unit / units.length_in_m : 1;
+  return size * round_down(most / size);
+}
+
 // It is true at the depth of the camera's target.
 void draw_scale_bar(const Shot& shot, glm::vec2 corner, Overlay& overlay) {
   const float em = overlay.text_height();
   const double pixels_per_length = shot.camera.focal_length(shot.viewport) / shot.camera.distance;
-  const double length = round_down(9 * em / pixels_per_length);
+  const double length = round_length(9 * em / pixels_per_length, shot.frame.units);
   const glm::vec2 end = corner + glm::vec2(std::round(length * pixels_per_length), 0);
   const float width = std::max(1.0F, em / 16);
   overlay.stroke(corner, end, width, kInk);

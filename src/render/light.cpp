@@ -28,8 +28,8 @@ struct Uniforms {
   int32_t is_crowded;
   uint32_t cloud_stride, dusty_kinds;
   float dust, resolved;
-  float target_depth;
-  glm::vec3 unused;
+  float target_depth, dark_weight;
+  glm::vec2 unused;
 };
 
 // Every so many bodies give about `most` visible ones. Odd, so that it does not fall in step with bodies that
@@ -70,6 +70,8 @@ void Light::bind(const Shot& shot, GLuint bodies, int shrink) const {
   };
   const auto visible = static_cast<double>(std::max<size_t>(shot.visible_count(), 1));
   const bool is_rubble = 2 * frame.count_of(Kind::Asteroid) > shot.visible_count();
+  // A halo is spread so wide that it would hardly show beside the stars.
+  const float dark_weight = shot.shows_dark_matter() && frame.count_of(Kind::Dark) < frame.count ? 4 : 1;
   const Uniforms uniforms{
       .right = row(right, 0),
       .up = row(up, 0),
@@ -95,13 +97,14 @@ void Light::bind(const Shot& shot, GLuint bodies, int shrink) const {
       .star_gain = static_cast<float>(
           std::clamp(std::pow(12'000 / std::min<double>(visible, kMostStars), 0.6), 0.3, 12.0)),
       // No pixel's sum overflows, even with every body in it.
-      .full_weight = static_cast<float>(std::min(0x1p31 / visible, 4096.0)),
+      .full_weight = static_cast<float>(std::min(0x1p31 / visible / dark_weight, 4096.0)),
       .is_crowded = visible > 2e6 ? 1 : 0,
       .cloud_stride = static_cast<uint32_t>(stride_for(shot, kMostClouds)),
       .dusty_kinds = dusty_kinds(shot),
       .dust = static_cast<float>(shot.view.dust),
       .resolved = shot.shows_galaxies() ? 0.0F : 1.0F,
-      .target_depth = static_cast<float>(shot.camera.distance / frame.length_scale)};
+      .target_depth = static_cast<float>(shot.camera.distance / frame.length_scale),
+ .dark_weight = dark_weight};
   allocate_buffer(uniforms_, sizeof uniforms, &uniforms);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, uniforms_);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, bodies);

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/arithmetic.hpp"
+#include "render/orbit_trail.hpp"
 
 namespace orrery {
 namespace {
@@ -138,20 +139,28 @@ void Markers::observe(const Frame& frame) {
 }
 
 void Markers::draw_trail(const Shot& shot, const FrameMarker& marker, Overlay& overlay) const {
+  std::vector<PathPoint> path = orbit_behind(shot.frame, marker);
   const auto trail = trails_.find(marker.index);
-  if (trail == trails_.end()) return;
-  const std::deque<TrailPoint>& points = trail->second.points;
+  if (path.empty() && trail != trails_.end()) {
+    const std::deque<TrailPoint>& points = trail->second.points;
+    for (const TrailPoint& point : points) {
+      path.push_back({point.position, square(1 - (points.back().turned - point.turned) / kTrailTurn)});
+    }
+  }
   const double limit = 20.0 * std::max(shot.viewport.width, shot.viewport.height);
+  // Seen from close to its planet, a trail is only a stray line across the picture.
+  const double near_by = marker.radius / norm(marker.position - shot.camera.eye());
+  const double opacity = 0.75 * (1 - glm::smoothstep(0.004, 0.03, near_by));
   std::optional<glm::vec2> last;
-  for (const TrailPoint& point : points) {
+  for (const PathPoint& point : path) {
     const auto seen = shot.camera.project(point.position, shot.viewport);
     const auto here = seen && std::hypot(seen->x, seen->y) < limit
                           ? std::optional(glm::vec2(seen->x, seen->y))
                           : std::nullopt;
-    const double strength = square(1 - (points.back().turned - point.turned) / kTrailTurn);
-    if (last && here)
+    if (last && here) {
       overlay.stroke(*last, *here, static_cast<float>(2 * shot.pixel_scale()),
-                     {color_of(marker), 0.75 * strength});
+                     {color_of(marker), opacity * point.strength});
+    }
     last = here;
   }
 }

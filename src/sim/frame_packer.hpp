@@ -17,7 +17,10 @@ class FramePacker {
   // The frame's scales are set already.
   void pack(Exec& exec, const Bodies<Exec>& bodies, const Snapshot& labels, Frame& frame) {
     const size_t count = bodies.size();
-    if (tags_.size() != count) read_labels(exec, bodies, labels);
+    if (tags_.size() != count) {
+      read_labels(exec, bodies, labels);
+      measure_visible_radius(exec, bodies, frame);
+    }
     if (!frame.bodies || frame.count != count || frame.device != exec.device()) {
       frame.bodies.reset();
       frame.bodies.reset(static_cast<FrameBody*>(Exec::allocate(count * sizeof(FrameBody))), Exec::release);
@@ -27,6 +30,7 @@ class FramePacker {
     frame.origin =
         follower_.find(exec, bodies, labels, frame.follow, frame.length_scale).value_or(frame.origin);
     frame.kind_counts = kind_counts_;
+    frame.visible_radius = visible_radius_;
     frame.components = components_;
     frame.mass_range = {mass_range_.x, mass_range_.y};
     frame.mass_scale = mass_range_.y > 0 ? std::sqrt(mass_range_.x) * std::sqrt(mass_range_.y) : 1;
@@ -82,6 +86,21 @@ class FramePacker {
     });
   }
 
+  void measure_visible_radius(Exec& exec, const Bodies<Exec>& bodies, const Frame& frame) {
+    const Vec3d* position = bodies.position.data();
+    const Tag* tag = tags_.data();
+    const Vec3d center = frame.center;
+    const auto term = [=] ORRERY_HD(size_t i) {
+      const double distance = norm(position[i] - center);
+      const bool counts = distance > 0 && tag[i].kind != static_cast<uint8_t>(Kind::Dark) &&
+                          tag[i].kind < FrameBody::kIsMarker;
+      return counts ? Vec3d{std::log(distance), 1, 0} : Vec3d{};
+    };
+    const Vec3d sum =
+        exec.reduce(bodies.size(), Vec3d{}, term, [] ORRERY_HD(Vec3d a, Vec3d b) { return a + b; });
+    visible_radius_ = sum.y > 0 ? std::exp(sum.x / sum.y) : frame.length_scale;
+  }
+
   void pack_markers(Exec& exec, const Bodies<Exec>& bodies, const Snapshot& labels, Frame& frame) {
     const size_t* index = marked_on_device_.data();
     const Sources sources = bodies.sources();
@@ -125,6 +144,7 @@ class FramePacker {
   Buffer<Tag, Exec> tags_;
   std::array<size_t, kKindCount> kind_counts_{};
   int components_ = 1;
+  double visible_radius_ = 1;
   Vec3d mass_range_{};  // the least and the greatest, in x and y
   std::vector<size_t> marked_;
   Buffer<size_t, Exec> marked_on_device_;
