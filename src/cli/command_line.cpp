@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kDefaultCommand = "view";
 constexpr std::string_view kAboutSources =
-    "SOURCE is a scene's name (see `orrery list`), a scene file (.toml) or a particle file.";
+    "SOURCE is a scene's name (see `orrery list`), a scene file (.toml), a particle file or a saved picture.";
 
 bool is_option(std::string_view word) { return word.size() > 1 && word.starts_with('-'); }
 

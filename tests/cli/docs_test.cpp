@@ -95,7 +95,8 @@ std::string options_for_haste(const std::string& command, const std::string& lin
 std::optional<std::string> lack_behind(const Outcome& outcome) {
   if (outcome.exit_code != 1) return {};
   if (gpu_survey().gpus.empty() && outcome.says("cannot use a GPU")) return "a GPU";
-  if (outcome.says("ORRERY_WINDOW")) return "orrery-view";
+  if (outcome.says("needs ffmpeg")) return "ffmpeg";
+if (outcome.says("ORRERY_WINDOW")) return "orrery-view";
   if (std::getenv("DISPLAY") == nullptr && outcome.says("display")) return "a display";
   return {};
 }

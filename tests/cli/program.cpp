@@ -24,7 +24,7 @@ std::vector<std::string> split_words(const std::string& line) {
   return words;
 }
 
-Program::Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file) {
+Program::Program(const ScratchFolder& folder, const std::string& line, Conditions conditions) {
   const char* elsewhere = std::getenv("ORRERY_PROGRAM");
   std::vector<std::string> words{elsewhere != nullptr ? elsewhere : ORRERY_PROGRAM};
   for (std::string& word : split_words(line)) words.push_back(std::move(word));
@@ -32,13 +32,19 @@ Program::Program(const ScratchFolder& folder, const std::string& line, std::opti
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
   const std::filesystem::path out = streams_ / "out", err = streams_ / "err";
 
-  process_ = fork();
+  const rlimit limit{conditions.largest_file.value_or(0), conditions.largest_file.value_or(0)};
+char** environment = environ;
+if (!conditions.environment.empty()) {
+conditions.environment.push_back(nullptr);
+environment = const_cast<char**>(conditions.environment.data());
+}
+
+process_ = fork();
   if (process_ == 0) {
     dup2(creat(out.c_str(), 0600), STDOUT_FILENO);
     dup2(creat(err.c_str(), 0600), STDERR_FILENO);
-    const rlimit limit{largest_file.value_or(0), largest_file.value_or(0)};
-    if (largest_file) setrlimit(RLIMIT_FSIZE, &limit);
-    if (chdir(folder.path().c_str()) == 0) execv(argv[0], argv.data());
+    if (conditions.largest_file) setrlimit(RLIMIT_FSIZE, &limit);
+    if (chdir(folder.path().c_str()) == 0) execve(argv[0], argv.data(), environment);
     _exit(127);
   }
   REQUIRE(process_ > 0);

@@ -16,13 +16,18 @@ struct Outcome {
   bool says(std::string_view text) const { return err.find(text) != std::string::npos; }
 };
 
+struct Conditions {
+  std::optional<uint64_t> largest_file;
+  std::vector<const char*> environment;  // in place of ours, unless it is empty
+};
+
 // As a shell would.
 std::vector<std::string> split_words(const std::string& line);
 
 // The real orrery, started in a folder: the one built here, unless the variable ORRERY_PROGRAM names another.
 class Program {
  public:
-  Program(const ScratchFolder& folder, const std::string& line, std::optional<uint64_t> largest_file = {});
+  Program(const ScratchFolder& folder, const std::string& line, Conditions conditions = {});
   Program(const Program&) = delete;
   ~Program();
 

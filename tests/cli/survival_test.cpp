@@ -69,7 +69,7 @@ TEST_CASE("a disk that fills up loses no finished snapshot") {
   const Snapshot last = here.read(out);
 
   // Writes fail part of the way through, as they do on a full disk.
-  const Outcome outcome = Program(here, options + " --until 0.1", 8000).wait();
+  const Outcome outcome = Program(here, options + " --until 0.1", {.largest_file = 8000}).wait();
   CAPTURE(outcome.err);
   CHECK(outcome.exit_code == 1);
   CHECK(outcome.says("cannot write"));
