@@ -72,8 +72,8 @@ void make_inputs(const Workplace& here, const Page& page, const std::vector<std:
       REQUIRE_FALSE(page.scene_files.empty());
       here.write(name, page.scene_files.front());
     } else if (end > 2) {
-      here.write(name, horizons_file({.target = fmt::format("Moon{0} ({0})", i),
-                                      .units = i % 2 == 0 ? "AU-D" : "KM-S"}));
+      const std::string table = horizons_file({.target = fmt::format("Moon{0} ({0})", i)});
+      here.write(name, std::regex_replace(table, std::regex("X =-1"), fmt::format("X =-{}", i)));
     } else {
       here.write(name, "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n0.001,1,0,0,0,1,0\n");
     }
@@ -96,7 +96,7 @@ std::optional<std::string> lack_behind(const Outcome& outcome) {
   if (outcome.exit_code != 1) return {};
   if (gpu_survey().gpus.empty() && outcome.says("cannot use a GPU")) return "a GPU";
   if (outcome.says("needs ffmpeg")) return "ffmpeg";
-if (outcome.says("ORRERY_WINDOW")) return "orrery-view";
+  if (outcome.says("ORRERY_WINDOW")) return "orrery-view";
   if (std::getenv("DISPLAY") == nullptr && outcome.says("display")) return "a display";
   return {};
 }
