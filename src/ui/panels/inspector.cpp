@@ -160,8 +160,7 @@ class Inspector final : public Panel {
     app.when_ready(app.rewind.edit(std::move(description), [edit](Session&) { return edit; }), [] {});
   }
 
-  // By value, since closing the card drops the selection.
-  void draw_card(App& app, Inspection body) {
+  void draw_card(App& app, const Inspection& body) {
     ImGui::PushID(static_cast<int>(body.body.id));
     text(body.name, color::kText, kLargeText);
     ImGui::SameLine();
