@@ -103,9 +103,7 @@ std::vector<std::string> RunningSimulation::save(const std::string& path, bool o
   call_.run([&] {
     Snapshot snapshot = simulation_.snapshot(moment_);
     if (!restart) snapshot.restart.clear();
-    for (const Parameter& parameter : settings_.view.parameters())
-      snapshot.settings.erase(std::string(parameter.name));
-    snapshot.settings.merge(changed_settings(settings_.view));
+    record_settings(settings_.view, snapshot.settings);
     notes = write_snapshot(path, snapshot, overwrite);
   });
   return notes;

@@ -25,7 +25,8 @@ TEST_CASE("each system of units has its published G") {
 TEST_CASE("any length, mass and velocity make units, whose text reads back exactly") {
   CHECK(parse_units("kpc, 1e10 Msun, km/s") == kGalacticUnits);
   CHECK(parse_units("yr msun AU") == parse_units("solar"));
-  for (const char* text : {"nbody", "solar", "au,kg,au/day", "3.085678e21cm,1.989e43g,1e5cm/s", "0.7Mpc,Mjup,ly/Gyr"}) {
+  for (const char* text :
+       {"nbody", "solar", "au,kg,au/day", "3.085678e21cm,1.989e43g,1e5cm/s", "0.7Mpc,Mjup,ly/Gyr"}) {
     CHECK(parse_units(units_text(parse_units(text))) == parse_units(text));
   }
   CHECK(describe_units(kGalacticUnits) == "galactic (kpc, 1e10 Msun, km/s)");
@@ -35,7 +36,8 @@ TEST_CASE("any length, mass and velocity make units, whose text reads back exact
 
 TEST_CASE("bad units are refused") {
   CHECK_THROWS_WITH(parse_units("galatic"), ContainsSubstring("Did you mean 'galactic'"));
-  for (const char* text : {"", "au,kg", "au,pc,km/s", "au,kg,km/s,yr", "au,kg,knots", "0au,kg,s", "-1au,kg,s", "1e300pc,kg,s"}) {
+  for (const char* text :
+       {"", "au,kg", "au,pc,km/s", "au,kg,km/s,yr", "au,kg,knots", "0au,kg,s", "-1au,kg,s", "1e300pc,kg,s"}) {
     CAPTURE(text);
     CHECK_THROWS_AS(parse_units(text), UsageError);
   }

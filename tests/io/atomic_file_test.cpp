@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-ptrdiff_t count_files(const ScratchFolder& folder) { return std::distance(fs::directory_iterator(folder.path()), {}); }
+ptrdiff_t count_files(const ScratchFolder& folder) {
+  return std::distance(fs::directory_iterator(folder.path()), {});
+}
 
 }  // namespace
 
@@ -48,7 +50,8 @@ TEST_CASE("a file is replaced only when asked, even if it appears during the wri
 
 TEST_CASE("an unwritable place is found beforehand") {
   const ScratchFolder folder;
-  CHECK_THROWS_WITH(require_writable(folder / "absent/out.csv", true), ContainsSubstring("folder does not exist"));
+  CHECK_THROWS_WITH(require_writable(folder / "absent/out.csv", true),
+                    ContainsSubstring("folder does not exist"));
   CHECK_THROWS_WITH(require_writable(folder.path(), true), ContainsSubstring("it is a folder"));
   require_writable(folder / (std::string(250, 'n') + ".csv"), false);
   CHECK(count_files(folder) == 0);

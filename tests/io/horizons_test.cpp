@@ -6,15 +6,19 @@ using namespace orrery::test;
 namespace {
 
 HorizonsStyle sun() {
-  return {.target = "Sun (10)", .properties = "  GM, km^3/s^2 = 132712440041.93938  Mass, 10^24 kg = ~1988410\n"};
+  return {.target = "Sun (10)",
+          .properties = "  GM, km^3/s^2 = 132712440041.93938  Mass, 10^24 kg = ~1988410\n"};
 }
 
-double gm_of(const Snapshot& bodies, size_t i) { return bodies.mass[i] * bodies.units.mass_in_kg * kNewtonsConstant / 1e9; }
+double gm_of(const Snapshot& bodies, size_t i) {
+  return bodies.mass[i] * bodies.units.mass_in_kg * kNewtonsConstant / 1e9;
+}
 
 }  // namespace
 
 TEST_CASE("a Horizons table is one body at its first date, in every layout") {
-  const FileContents contents = read_bytes(horizons_file({.is_csv = GENERATE(false, true), .has_labels = GENERATE(false, true)}));
+  const FileContents contents =
+      read_bytes(horizons_file({.is_csv = GENERATE(false, true), .has_labels = GENERATE(false, true)}));
   const Snapshot& earth = contents.snapshot;
   CHECK(contents.format == "horizons");
   REQUIRE(earth.size() == 1);

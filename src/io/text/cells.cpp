@@ -73,7 +73,8 @@ bool has_open_quote(const std::vector<std::string_view>& cells) {
 
 bool could_be_thousands(std::string_view cell, char mark) {
   const size_t at = cell.find(mark);
-  return at != kNone && cell.size() - at == 4 && cell.find_first_of("123456789") == cell.find_first_not_of("+-");
+  return at != kNone && cell.size() - at == 4 &&
+         cell.find_first_of("123456789") == cell.find_first_not_of("+-");
 }
 
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
