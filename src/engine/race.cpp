@@ -103,8 +103,8 @@ std::vector<SimulationSettings> race_entrants(const Profile& profile, const Simu
   return entrants;
 }
 
-RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience patience,
-             WorkControl* control) {
+RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience patience, WorkControl* control,
+             const std::function<void(double)>& on_progress) {
   default_to_leapfrog(settings);
   settings.merge = false;
   Simulation simulation(bodies, settings);
@@ -121,12 +121,15 @@ RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience p
   simulation.set_control(control);
   row.kernel = simulation.main_kernel();
   row.error = simulation.force_error(kErrorSamples);
+  on_progress(0.25);
 
   const double scale = square(static_cast<double>(row.count) / static_cast<double>(row.timed_count));
   row.force_milliseconds = scale * typical_milliseconds(patience.measuring_seconds, [&](int64_t times) {
                              return simulation.time_forces(times);
                            });
+  on_progress(0.45);
   simulation.advance(1);  // the first step has an evaluation more
+  on_progress(0.8);
   row.step_milliseconds =
       scale * typical_milliseconds(patience.measuring_seconds, [&](int64_t times) {
         const auto start = std::chrono::steady_clock::now();

@@ -2,6 +2,8 @@
 
 // Solvers timed on the same bodies: the rows of `orrery bench` and of the Race panel.
 
+#include <functional>
+
 #include "sim/simulation.hpp"
 
 namespace orrery {
@@ -36,7 +38,8 @@ std::vector<SimulationSettings> race_entrants(const Profile& profile, const Simu
 
 // Warms up, measures the error, then times forces and whole steps. The integrator is leapfrog unless one is
 // set.
-RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience patience,
-             WorkControl* control);
+RaceRow race(
+    const Snapshot& bodies, SimulationSettings settings, RacePatience patience, WorkControl* control,
+    const std::function<void(double)>& on_progress = [](double) {});
 
 }  // namespace orrery

@@ -93,8 +93,9 @@ void bench_command(const Invocation& invocation) {
     std::optional<double> first_milliseconds;
     for (const SimulationSettings& entrant : entrants) {
       const RaceRow row = [&] {
-        const ProgressBar progress("timing " + entrant.solver, &control);
-        return race(source.snapshot, entrant, names_solver ? kForOneSolver : kForEverySolver, &control);
+        ProgressBar progress("timing " + entrant.solver);
+        return race(source.snapshot, entrant, names_solver ? kForOneSolver : kForEverySolver, &control,
+                    [&](double fraction) { progress.set(fraction); });
       }();
       if (!first_milliseconds) first_milliseconds = row.step_milliseconds;
       const double speed_up = *first_milliseconds / row.step_milliseconds;

@@ -1,7 +1,8 @@
 // All pairs on every core and every vector lane, each pair once for both of its bodies. Blocks of bodies meet
-// as in a round-robin tournament: within a round no two tasks share a block, so there are no locks, and the
-// order of every sum is the same at any thread count. The multiply-add units limit it.
+// as in a round-robin tournament: a block is in one match at a time and meets the others in a fixed order, so
+// the order of every sum is the same at any thread count. The multiply-add units limit it.
 
+#include <atomic>
 #include <bit>
 
 #include "exec/cpu_exec.hpp"
@@ -95,8 +96,9 @@ class SimdSolver final : public ForceSolver {
                    divide_up(kPairsPerTask, length * sources_.size()));
   }
 
-  // The number of blocks is a power of two, and in round r block i meets block i xor r. So every round but
-  // the first, in which each block meets itself, has the same number of equal tasks.
+  // The number of blocks is a power of two, and in round r block i meets block i xor r: first itself, then
+  // each of the others. Threads take the matches in order, and a match waits only for the last ones of its
+  // own two blocks.
   void play_tournament(Real softening2) {
     constexpr size_t kLongestSmallBlock = 256;
     const size_t count = sources_.size();
@@ -109,16 +111,35 @@ class SimdSolver final : public ForceSolver {
       simd_pull(sources_.block(i, length), sources_.block(i, length), softening2);
     };
     exec_.for_each(filled, meet_self, 1);
-    for (size_t round = 1; round < blocks; ++round) {
-      exec_.yield(static_cast<double>(round) / static_cast<double>(blocks));
+    if (blocks == 1) return;
+
+    const size_t per_round = blocks / 2;
+    const size_t matches = (blocks - 1) * per_round;
+    std::vector<std::atomic<uint32_t>> rounds_played(blocks);
+    std::atomic<size_t> next_match = 0;
+    const auto play = [&](size_t match) {
+      const auto round = static_cast<uint32_t>(match / per_round + 1);
       const size_t top_bit = std::bit_floor(round);
-      const auto play = [&](size_t match) {
-        const size_t i = match / top_bit * 2 * top_bit + match % top_bit;
-        const size_t j = i ^ round;
-        if (j < filled) simd_exchange(sources_.block(i, length), sources_.block(j, length), softening2);
-      };
-      exec_.for_each(blocks / 2, play, 1);
-    }
+      const size_t i = match % per_round / top_bit * 2 * top_bit + match % top_bit;
+      const size_t j = i ^ round;
+      for (const size_t block : {i, j}) {
+        for (uint32_t played = 0; (played = rounds_played[block]) != round - 1;)
+          rounds_played[block].wait(played);
+      }
+      if (j < filled) simd_exchange(sources_.block(i, length), sources_.block(j, length), softening2);
+      for (const size_t block : {i, j}) {
+        rounds_played[block] = round;
+        rounds_played[block].notify_all();
+      }
+    };
+    // A thread stops only between matches, so none that another waits for is left unplayed.
+    const auto keep_playing = [&](size_t /*thread*/) {
+      for (size_t match = 0; (match = next_match++) < matches;) {
+        play(match);
+        exec_.yield(static_cast<double>(match) / static_cast<double>(matches));
+      }
+    };
+    exec_.for_each(per_round, keep_playing, 1);
   }
 
   CpuExec& exec_;
