@@ -22,10 +22,10 @@ void main() {
   Relief fine = relief_at(density, pixel, 2.5 * spacing);
   Relief broad = relief_at(density, pixel, 7.0 * spacing);
   // On an arm's inner edge the light rises outward, against the run of the whole disc.
-  float lane = smoothstep(-0.15, 0.35, -dot(fine.slope, broad.slope) / (length(broad.slope) + 0.25) + 0.25 * fine.ridge);
-  float plane = smoothstep(0.7, 1.3, length(broad.grain)) * smoothstep(0.9, 0.1, length(broad.slope));
+  float lane = smoothstep(-0.22, 0.3, -dot(fine.slope, broad.slope) / (length(broad.slope) + 0.25) + 0.25 * fine.ridge);
+  float plane = smoothstep(0.5, 1.0, length(broad.grain)) * smoothstep(0.7, 2.0, mean_of(here) / key) * smoothstep(0.9, 0.1, length(broad.slope));
   vec2 edge = min(pixel, shot.picture_size - pixel) / (4.0 * spacing);
-  float depth = shot.dust * ((0.1 * luck.x * luck.x + 0.4 * lane) * (0.2 + 0.8 * disc_share(here)) + 0.5 * plane) * luck.x * luck.x *
+  float depth = shot.dust * ((0.16 * luck.x * luck.x + 0.42 * lane) * (0.2 + 0.8 * disc_share(here)) + 0.5 * plane) * luck.x * luck.x *
                 smoothstep(0.03, 0.8, mean_of(here) / key) * min(min(edge.x, edge.y), 1.0);
 
   vec2 grain = fine.grain * smoothstep(-0.2, 0.2, fine.ridge) + 0.5 * broad.grain +

@@ -22,7 +22,7 @@ void main() {
   // A round peak is a nucleus, and has no grain.
   float vigor = smoothstep(0.0, 0.4, min(relief.ridge, 1.3 * length(relief.grain))) * disc_share(here);
   vigor /= 1.0 + 0.25 * mean_of(here) / key;
-  vigor *= min(shot.dust, 1.0) * sqrt(shot.exposure) * smoothstep(0.01, 0.1, mean_of(here) / key) * min(spacing / shot.pixel_scale / 1.5, 1.0);
+  vigor *= min(shot.dust, 1.0) * sqrt(shot.exposure) * smoothstep(0.004, 0.06, mean_of(here) / key) * min(spacing / shot.pixel_scale / 1.5, 1.0);
 
   vec4 knot = dice(i + 0x3c6ef372u);
   vec4 luck = dice(uint(gl_VertexID) + 0x1b873593u);
@@ -30,7 +30,7 @@ void main() {
   pixel += vec2(dot(shot.right.xyz, away), dot(shot.up.xyz, away));
   float size = min(spacing / shot.pixel_scale, 12.0);
   if (member < 3u && knot.x < 0.4) {
-    emit(make_spot(pixel, vec3(1.0, 0.09, 0.2), 0.75 * vigor * knot.y, size * (0.2 + 0.3 * luck.z)));
+    emit(make_spot(pixel, vec3(1.0, 0.14, 0.3), 0.75 * vigor * knot.y, sqrt(size) * (0.5 + 0.75 * luck.z)));
   } else if (member == 0u) {
     emit(make_spot(pixel, vec3(0.25, 0.5, 1.0), 0.22 * vigor, 0.9 * size));
   } else {

@@ -18,9 +18,9 @@ void main() {
   }
   if (shot.coloring == kByDensity) color = 1.6 * color_map(place_in_range(stops));
 
-  float stretched = asinh(9.0 * relative * shot.exposure * shot.glow) / 5.0;
-  // A slight toe keeps the faint parts faint.
-  stretched *= mix(0.72, 1.0, smoothstep(0.0, 0.7, stretched));
+  float exposed = relative * shot.exposure * shot.glow;
+  // The second, deeper stretch lifts a galaxy's tails, which have a hundredth of the light of its disc.
+  float stretched = asinh(6.0 * exposed) / 5.6 + mix(0.022, 0.008, shot.resolved) * asinh(130.0 * exposed);
   vec3 shown = stretched * to_display(color);
   // Like film, it fades to white rather than clipping one channel.
   shown = mix(shown, vec3(stretched), 0.6 * smoothstep(0.7, 1.5, stretched));

@@ -1,0 +1,1 @@
+orrery_tests(render Orrery::render Orrery::sim Orrery::scenes)
