@@ -19,6 +19,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr float kGap = 10;
+constexpr float kCaptionHeight = 130;
 
 double milliseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
@@ -133,7 +134,7 @@ Margins Interface::draw_surroundings() {
           .bottom = in_pixels(screen.y - bar_top)};
 }
 
-// The tabs of one side and its open card. Gives the width that the card takes.
+// The tabs of one side and its open card. Gives the width that the card takes from the captions.
 float Interface::draw_side(Place side, std::string& open, float bottom) {
   const bool is_left = side == Place::Left;
   const float screen_width = ImGui::GetIO().DisplaySize.x;
@@ -174,8 +175,9 @@ float Interface::draw_side(Place side, std::string& open, float bottom) {
       ImGui::PopID();
     }
   }
+  const bool reaches_captions = corner.y + ImGui::GetWindowHeight() > bottom - dp(kCaptionHeight);
   ImGui::End();
-  return width + dp(kGap);
+  return reaches_captions ? width + dp(kGap) : 0;
 }
 
 void Interface::draw_picture(unsigned framebuffer) {
@@ -183,16 +185,18 @@ void Interface::draw_picture(unsigned framebuffer) {
   const ImVec2 pixels = io.DisplaySize * io.DisplayFramebufferScale;
   const Framing shot{app_.camera, app_.view, {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}, margins_};
   const bool changed = std::exchange(shot_, shot) != shot || app_.picture_is_stale;
-  seconds_at_rest_ = changed ? 0 : seconds_at_rest_ + io.DeltaTime;
-  const bool drawn = app_.frame() != nullptr && app_.guard([&] {
-    if (!is_at_rest()) app_.renderer.draw(shot.camera, shot.view, shot.viewport, margins_);
-    app_.renderer.present(framebuffer);
-  });
+  const bool touched = !ImGui::GetCurrentContext()->InputEventsTrail.empty() || app_.is_waiting();
+  seconds_at_rest_ = changed || touched ? 0 : seconds_at_rest_ + io.DeltaTime;
   app_.picture_is_stale = false;
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-  if (drawn) return;
   glClearColor(0, 0, 0, 1);
   glClear(GL_COLOR_BUFFER_BIT);
+  // Between two sources the last picture stays, so that nothing flashes.
+  app_.guard([&] {
+    if (app_.frame() != nullptr && changed) app_.renderer.draw(shot.camera, shot.view, shot.viewport, margins_);
+    app_.renderer.present(framebuffer);
+  });
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
 }
 
 }  // namespace orrery::ui

@@ -32,7 +32,7 @@ class Interface {
   bool is_at_rest() const { return seconds_at_rest_ > kSecondsToSettle; }
 
  private:
-  static constexpr float kSecondsToSettle = 1.5F;
+  static constexpr float kSecondsToSettle = 0.5F;
 
   struct Row {
     const PanelInfo* info;

@@ -140,7 +140,7 @@ class WindowLoop {
       report.steps_per_second =
           static_cast<double>(last_step_.steps - first_step_->steps) / (last_step_.seen - first_step_->seen);
     }
-    if (status.health) report.energy_error = status.health->energy_error;
+    report.health = status.health;
     return report;
   }
 

@@ -42,7 +42,7 @@ struct WindowReport {
   double time = 0;
   int64_t steps = 0;
   double steps_per_second = 0;  // from the end of its first step to the end of its last
-  std::optional<double> energy_error;
+  std::shared_ptr<const Health> health;  // the last that was measured
 };
 
 // Opens the window and returns when it closes. Throws an Error if there is no display or the first source

@@ -42,7 +42,8 @@ Json json_of(const ui::WindowReport& report) {
           {"time", report.time},
           {"steps", report.steps},
           {"steps_per_second", report.steps_per_second},
-          {"energy_error", report.energy_error ? Json(*report.energy_error) : Json()}};
+          {"energy_error", report.health ? Json(report.health->energy_error) : Json()},
+{"energy_error_at", report.health ? Json(report.health->now.time) : Json()}};
 }
 
 }  // namespace
