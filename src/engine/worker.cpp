@@ -53,7 +53,9 @@ void Worker::enqueue(WorkerTask task) {
     if (task.kind == WorkerTask::Kind::Load) {
       drop_tasks(mailbox.changes, [](const WorkerTask& old) { return old.kind == WorkerTask::Kind::Load; });
     }
-    if (mailbox.work != Work::Change) mailbox.control.stop_requested = true;
+    const bool must_finish =
+        mailbox.work == Work::Change || (mailbox.work == Work::Load && task.kind != WorkerTask::Kind::Load);
+    if (!must_finish) mailbox.control.stop_requested = true;
     mailbox.changes.push_back(std::move(task));
   });
 }
@@ -92,6 +94,8 @@ void Worker::cancel_questions() {
 void Worker::observe(std::shared_ptr<WorkerObserver> observer) {
   post(*mailbox_, [&](WorkerMailbox& mailbox) { mailbox.new_observers.push_back(std::move(observer)); });
 }
+
+WorkControl& Worker::control() { return mailbox_->control; }
 
 void Worker::play() {
   post(*mailbox_, [](WorkerMailbox& mailbox) { mailbox.status.playing = true; });

@@ -43,6 +43,9 @@ class Worker {
   // The observer is called on the worker's thread from now on.
   void observe(std::shared_ptr<WorkerObserver> observer);
 
+  // For a load to report to, so that a later load can interrupt it.
+  WorkControl& control();
+
   void play();
   void pause();
   // Pauses, and takes one step.

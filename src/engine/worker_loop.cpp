@@ -22,6 +22,11 @@ constexpr double kRateWindow = 0.5;
 
 double now() { return std::chrono::duration<double>(WallClock::now().time_since_epoch()).count(); }
 
+Work work_of(const WorkerTask& task) {
+  if (task.kind == WorkerTask::Kind::Question) return task.activity.empty() ? Work::QuietQuestion : Work::Question;
+  return task.kind == WorkerTask::Kind::Load ? Work::Load : Work::Change;
+}
+
 class Loop {
  public:
   explicit Loop(WorkerMailbox& mailbox) : mailbox_(mailbox) {}
@@ -57,6 +62,7 @@ class Loop {
     for (auto& observer : std::exchange(mailbox_.new_observers, {})) observers_.push_back(std::move(observer));
     if (playback_.origin != mailbox_.playback.origin || playback_.follow != mailbox_.playback.follow) {
  frame_is_stale_ = true; }
+    if (playback_.frame_interval.has_value() != mailbox_.playback.frame_interval.has_value()) restart_clocks();
     playback_ = mailbox_.playback;
     if (std::exchange(playing_, mailbox_.status.playing) != playing_) restart_clocks();
     frame_is_wanted_ = !mailbox_.frame;
@@ -126,7 +132,7 @@ class Loop {
     WorkerTask task = std::move(queue.front());
     queue.pop_front();
     const bool is_question = task.kind == WorkerTask::Kind::Question;
-    const Work kind = !is_question ? Work::Change : task.activity.empty() ? Work::QuietQuestion : Work::Question;
+    const Work kind = work_of(task);
     mailbox_.status.activity = task.activity;
     mailbox_.drop_question = false;
     std::function<void()> deliver;
@@ -174,6 +180,12 @@ class Loop {
   }
 
   void load(Simulation loaded) {
+    // From here on, the load must not be left half done.
+    {
+      const std::scoped_lock lock(mailbox_.mutex);
+      mailbox_.control.report(0);
+      mailbox_.work = Work::Change;
+    }
     session_.emplace(std::move(loaded), std::nullopt, &mailbox_.control);
     ++loads_;
     health_.reset();

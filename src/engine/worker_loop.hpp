@@ -14,7 +14,7 @@ using WallClock = std::chrono::steady_clock;
 // Everything that a Worker's two sides share. The mutex guards all of it but `control`.
 struct WorkerMailbox {
   // What the thread is doing, which decides what may interrupt it.
-  enum class Work { None, Stepping, QuietQuestion, Question, Change };
+  enum class Work { None, Stepping, QuietQuestion, Question, Change, Load };
 
   std::mutex mutex;
   std::condition_variable wake;

@@ -61,8 +61,8 @@ void App::begin_opening(SourceRequest request, bool keep_view) {
   refusal.reset();
   if (!is_opening()) play_when_shown_ = play_when_shown_ || status_.playing;
   auto source = std::make_shared<OpenSource>();
-  auto done = worker.load("Opening " + request.names.front(), [request, source, most = most_bodies] {
-    return open_source(request, most, *source);
+  auto done = worker.load("Opening " + request.names.front(), [request, source, most = most_bodies, &control = worker.control()] {
+    return open_source(request, most, control, *source);
   });
   openings_.push_back({std::move(request), keep_view, source, std::move(done)});
 }
@@ -103,13 +103,27 @@ void App::set_view(const SettingsText& changes) {
 }
 
 void App::with_snapshot(std::function<void(Snapshot)> then) {
-  auto copy = [view = present_settings().view](Session& session) mutable {
-    Snapshot snapshot = session.simulation.snapshot(session.shown);
-    for (const Parameter& parameter : view.parameters()) snapshot.settings.erase(std::string(parameter.name));
-    snapshot.settings.merge(changed_settings(view));
-    return snapshot;
+  auto copy = [playback = playback_](Session& session) {
+    auto frame = std::make_shared<Frame>(Frame{.origin = playback.origin, .follow = playback.follow});
+    session.simulation.pack(*frame, session.shown);
+    return std::pair(session.simulation.snapshot(session.shown), frame);
   };
-  when_ready(worker.ask("Copying the bodies", std::move(copy)), std::move(then));
+  when_ready(worker.ask("Copying the bodies", copy), [this, then = std::move(then), opened = opened_count_](auto moment) {
+    auto& [snapshot, frame] = moment;
+    if (opened != opened_count_) throw Error("Nothing was saved, since another scene was opened meanwhile");
+    // While the run plays, the picture on show is a little older or newer than the copy.
+    const std::shared_ptr<const Frame> waiting = frame_interval ? nullptr : worker.take_frame();
+    const std::shared_ptr<const Frame> newest = waiting ? waiting : frame_;
+    if (!frame_ || frame_->time != frame->time) show(frame);
+    record_settings(present_settings().view, snapshot.settings);
+    guard([&] { then(std::move(snapshot)); });
+    if (newest && newest != frame_ && (frame_interval || newest->time >= frame->time)) show(newest);
+  });
+}
+
+void App::play() {
+  if (source_ && !is_opening()) steer_worker();
+  worker.play();
 }
 
 Settings App::present_settings() const {
@@ -134,7 +148,10 @@ void App::steer_worker() {
 void App::take_frame() {
   std::shared_ptr<const Frame> frame = worker.take_frame();
   // The worker packs a new source's first frame before it has heard what to follow.
-  if (!frame || (!frame_ && frame->follow != view.follow)) return;
+  if (frame && (frame_ || frame->follow == view.follow)) show(std::move(frame));
+}
+
+void App::show(std::shared_ptr<const Frame> frame) {
   if (!frame_) renderer.forget();
   frame_ = std::move(frame);
   frame_is_new_ = picture_is_stale = true;
@@ -160,7 +177,7 @@ void App::update() {
   }
   if (!source_ || is_opening()) return;
   steer_worker();
-  guard([&] { take_frame(); });
+  if (!holds_frame) guard([&] { take_frame(); });
 }
 
 }  // namespace orrery::ui

@@ -25,6 +25,7 @@ class App {
   // Opens the same source again, with the present physics and picture and these source settings on top.
   void restart(const SettingsText& changes = {});
   void configure(SettingsText changes);
+  void play();
   void set_view(const SettingsText& changes);
 
   // Calls `then` with the result, on this thread, once it is there. A failure is shown to the user instead.
@@ -43,7 +44,8 @@ class App {
     });
   }
 
-  // Calls `then` with a checkpoint of the moment on show, which also holds the picture's settings and camera.
+  // Calls `then` with a checkpoint, which also holds the picture's settings and camera, while frame() and the
+  // renderer are at that very moment.
   void with_snapshot(std::function<void(Snapshot)> then);
 
   // Runs `work`, and shows the user what it throws. Returns whether it ended well.
@@ -76,6 +78,7 @@ class App {
   Camera camera;
   Viewport viewport{};                   // in the mouse's coordinates, for Camera::project and the like
   double speed = 1;                      // infinity for as fast as the device goes
+  bool holds_frame = false;  // takes no new one while set
   std::optional<double> frame_interval;  // see Playback
 
   // Where pictures and videos go, and dialogs start.
@@ -113,6 +116,7 @@ class App {
   void begin_opening(SourceRequest request, bool keep_view);
   void finish_opening(Opening opening);
   void take_frame();
+  void show(std::shared_ptr<const Frame> frame);
   void steer_worker();
 
   std::shared_ptr<OpenSource> source_;

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "engine/history_folder.hpp"
-#include "engine/source.hpp"
 
 namespace orrery::ui {
 namespace {
@@ -56,7 +55,7 @@ int64_t fitting_count(const SceneInfo& scene, const GpuProperties* gpu, int cpu_
   return std::min(fitting, scene.default_n * std::max<int64_t>(fitting >> 18, 1));
 }
 
-Simulation open_source(SourceRequest request, int64_t most, OpenSource& opened) {
+Simulation open_source(SourceRequest request, int64_t most, WorkControl& control, OpenSource& opened) {
   const std::string& name = request.names.front();
   const auto scene = std::ranges::find(scene_table(), name, &SceneInfo::name);
   if (scene != scene_table().end()) {
@@ -68,7 +67,7 @@ Simulation open_source(SourceRequest request, int64_t most, OpenSource& opened) 
     opened.snapshots = snapshot_series(name);
   }
   Source source = opened.snapshots.empty()
-                      ? load_sources(request.names, request.overrides)
+                      ? load_sources(request.names, request.overrides, &control)
                       : load_source(opened.snapshots.front().string(), request.overrides);
   try {
     require_runnable(source);
@@ -81,6 +80,7 @@ Simulation open_source(SourceRequest request, int64_t most, OpenSource& opened) 
   if (opened.title.empty()) opened.title = name;
   if (request.names.size() > 1) opened.title += fmt::format(" and {} more", request.names.size() - 1);
   opened.request = std::move(request);
+  opened.origin = source.origin;
   opened.format = source.format;
   opened.settings = source.settings;
   opened.notes = source.notes;

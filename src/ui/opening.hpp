@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/settings.hpp"
+#include "engine/source.hpp"
 #include "scenes/scene_table.hpp"
 #include "sim/simulation.hpp"
 
@@ -14,6 +14,7 @@ struct SourceRequest {
 // What is known of the source on show.
 struct OpenSource {
   SourceRequest request;  // opens the same bodies again
+  Origin origin;
   std::string title;
   std::string format;
   const SceneInfo* scene = nullptr;  // null unless it is built in
@@ -35,6 +36,6 @@ class UnitsNeeded : public Error {
 int64_t fitting_count(const SceneInfo& scene, const GpuProperties* gpu, int cpu_threads, int64_t most);
 
 // Loads a source and describes it in `opened`. A built-in scene is sized to the device unless `n` is given.
-Simulation open_source(SourceRequest request, int64_t most, OpenSource& opened);
+Simulation open_source(SourceRequest request, int64_t most, WorkControl& control, OpenSource& opened);
 
 }  // namespace orrery::ui
