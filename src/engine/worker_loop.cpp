@@ -15,6 +15,8 @@ constexpr double kSliceSeconds = 0.006;
 // A frame between two steps costs about a step, so it needs time to spare and steps this quick.
 constexpr double kSmoothStepSeconds = 0.025;
 constexpr size_t kSurelySmoothCount = 4096;  // until a step has been timed
+// At full speed, steps matter more than frames, each of which takes the GPU away from them.
+constexpr double kRacingFrameSeconds = 0.04;
 constexpr double kMeasuringShare = 0.04;
 constexpr double kMeasuringInterval = 0.1;
 constexpr double kTimedStepInterval = 0.1;
@@ -221,7 +223,10 @@ class Loop {
 
   // Frames.
 
-  bool frame_is_due() const { return frame_is_stale_ && frame_is_wanted_; }
+  bool frame_is_due() const {
+    const bool racing = playing_ && std::isinf(playback_.pace) && !playback_.frame_interval && !frame_before_change_;
+    return frame_is_stale_ && frame_is_wanted_ && !(racing && now() < published_at_ + kRacingFrameSeconds);
+  }
 
   void publish_frame() {
     // A frame that nobody else holds is filled again.
@@ -234,6 +239,7 @@ class Loop {
     if (session_->shown && take_steps(1, *session_->shown)) session_->shown.reset();
     simulation().pack(**spare, session_->shown);
     finished_frame_ = *spare;
+    published_at_ = now();
     frame_is_stale_ = frame_before_change_ = false;
   }
 
@@ -356,6 +362,7 @@ class Loop {
 
   std::vector<std::shared_ptr<Frame>> frames_;
   std::shared_ptr<const Frame> finished_frame_;
+  double published_at_ = 0;
   bool frame_is_stale_ = false;
   bool frame_is_wanted_ = false;
   bool frame_before_change_ = false;

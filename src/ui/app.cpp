@@ -49,12 +49,13 @@ void App::restart(const SettingsText& changes) {
   SimulationSettings present = status_.setup->plan.settings;
   const std::vector<Parameter> before = opened.parameters();
   const std::vector<Parameter> now = present.parameters();
-  for (size_t i = 0; i < now.size(); ++i) {
+  // In other units, the present numbers would mean something else.
+  const bool same_units = !changes.contains("units");
+  for (size_t i = 0; same_units && i < now.size(); ++i) {
     if (now[i].text() != before[i].text()) request.overrides[std::string(now[i].name)] = now[i].text();
   }
   for (const auto& [key, value] : changes) request.overrides[key] = value;
-  // Other units would give the camera's numbers another meaning.
-  begin_opening(std::move(request), !changes.contains("units"));
+  begin_opening(std::move(request), same_units);
 }
 
 void App::begin_opening(SourceRequest request, bool keep_view) {

@@ -38,7 +38,7 @@ Range vertical_range(std::span<const Series> lines, const PlotOptions& options) 
             std::pow(10, std::floor(std::log10(range.high)) + 1)};
   }
   if (options.from_zero || range.low > range.high) range.include(0);
-  const double margin = range.high > range.low ? 0.15 * (range.high - range.low) : 1;
+  const double margin = range.high > range.low ? 0.3 * (range.high - range.low) : 1;
   return {range.low == 0 ? 0 : range.low - margin, range.high + margin};
 }
 
@@ -137,7 +137,7 @@ void plot(std::string_view title, std::span<const Series> lines, const PlotOptio
       ImPlot::PlotLine("##line", lines[i].x().data(), y.data(), count);
       ImGui::PopID();
     }
-    label_axis(up, options);
+    if (std::ranges::any_of(lines, [](const Series& line) { return !line.x().empty(); })) label_axis(up, options);
     ImPlot::EndPlot();
   }
   ImPlot::PopStyleVar();

@@ -46,6 +46,7 @@ class WindowLoop {
 
   WindowReport run() {
     while (draw_frame()) wait_for_next_frame();
+    if (options_.screenshot) write_png(*options_.screenshot, screenshot_, options_.overwrite);
     return report();
   }
 
@@ -70,7 +71,7 @@ class WindowLoop {
     const bool is_last = app_.quit || window_.should_close() ||
                          (shows_scene && frames_ + 1 == options_.frames) ||
                          (options_.control != nullptr && options_.control->stop_requested);
-    if (is_last && options_.screenshot) save_screenshot();
+    if (is_last && options_.screenshot) screenshot_ = read_screen();
     window_.swap_buffers();
     if (app_.source() != nullptr || now() - launched_ > kSecondsHidden) {
       window_.show();
@@ -113,9 +114,9 @@ class WindowLoop {
     if (status.steps != last_step_.steps) last_step_ = {status.steps, frame_began_};
   }
 
-  void save_screenshot() {
+  Image read_screen() const {
     const auto [width, height] = window_.size_in_pixels();
-    write_png(*options_.screenshot, read_framebuffer(0, {width, height}), options_.overwrite);
+    return read_framebuffer(0, {width, height});
   }
 
   WindowReport report() {
@@ -162,6 +163,7 @@ class WindowLoop {
   double first_frame_ended_ = 0;
   double last_frame_ended_ = 0;
   FrameTimes times_;
+  Image screenshot_;
 
   std::shared_ptr<const Setup> setup_;
   uint64_t openings_ = 0;

@@ -28,6 +28,7 @@ class ScenePanel final : public Panel {
 
     ImGui::Dummy({0, dp(2)});
     if (source.format == "scene" && (source.scene == nullptr || source.scene->default_n > 0)) draw_size(app);
+    if (source.format != "scene") draw_units(app);
     draw_facts(app);
     ImGui::Dummy({0, dp(2)});
     app.commands.button("Save the set-up as a scene", "Save scene", half);
@@ -51,6 +52,16 @@ class ScenePanel final : public Panel {
     tooltip("The same scene, from other random numbers");
     if (!changes.empty()) app.restart(changes);
     ImGui::Dummy({0, dp(2)});
+  }
+
+  static void draw_units(App& app) {
+    SourceSettings settings = app.source()->settings.source;
+    parameter_label(find_by_name(settings.parameters(), "units", "setting"), app.units(), "Read as");
+    std::vector<Option> options{{"auto", "The file's units"}};
+    for (const char* units : {"galactic", "cluster", "solar", "si", "nbody"}) {
+      options.push_back({units, "", describe_units(parse_units(units))});
+    }
+    if (const auto units = choice("units", options, settings.units)) app.restart({{"units", *units}});
   }
 
   static void draw_facts(App& app) {

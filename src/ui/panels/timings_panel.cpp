@@ -22,11 +22,12 @@ class TimingsPanel final : public Panel {
     const WorkerStatus& status = app.status();
     if (std::exchange(openings_, app.openings()) != app.openings()) energy_.clear();
     if (status.health && std::exchange(health_, status.health) != status.health) {
-      energy_.add(health_->now.time, std::abs(health_->energy_error));
+      // The first measurement is what the others are compared with.
+      if (health_->energy_error != 0 || !energy_.x().empty()) energy_.add(health_->now.time, std::abs(health_->energy_error));
     }
 
     const RenderTimings render = app.renderer.timings();
-    sums_[0] += render.hand_over_milliseconds;
+    sums_[0] += app.frame_is_new() ? render.hand_over_milliseconds : 0;
     sums_[1] += render.draw_milliseconds;
     sums_[2] += app.timings.interface_milliseconds;
     ++frames_;
