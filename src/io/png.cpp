@@ -112,17 +112,22 @@ PngExtras read_png_extras(const std::filesystem::path& path) {
   }
 }
 
-Image read_png(const std::filesystem::path& path) {
+Image decode_png(std::string_view bytes, const std::string& name) {
   png_image png{.version = PNG_IMAGE_VERSION};
   const std::unique_ptr<png_image, decltype(&png_image_free)> guard(&png, png_image_free);
-  if (png_image_begin_read_from_file(&png, path.string().c_str()) != 0) {
+  if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) != 0) {
     png.format = PNG_FORMAT_RGB;
-    require_host_memory(3.0 * png.width * png.height, path.string());
+    require_host_memory(3.0 * png.width * png.height, name);
     Image image{static_cast<int>(png.width), static_cast<int>(png.height)};
     image.pixels.resize(size_t{3} * png.width * png.height);
     if (png_image_finish_read(&png, nullptr, image.pixels.data(), 0, nullptr) != 0) return image;
   }
-  throw Error(fmt::format("{}: {}", path.string(), static_cast<const char*>(png.message)));
+  throw Error(fmt::format("{}: {}", name, static_cast<const char*>(png.message)));
+}
+
+Image read_png(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return decode_png(std::string(std::istreambuf_iterator<char>(file), {}), path.string());
 }
 
 }  // namespace orrery

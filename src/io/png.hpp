@@ -22,6 +22,7 @@ bool is_png(const std::filesystem::path& path);
 
 // These throw an Error that names the file.
 PngExtras read_png_extras(const std::filesystem::path& path);
+Image decode_png(std::string_view bytes, const std::string& name);
 Image read_png(const std::filesystem::path& path);
 
 }  // namespace orrery

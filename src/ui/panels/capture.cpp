@@ -28,7 +28,8 @@ class Capture final : public Panel {
  public:
   explicit Capture(App& app) {
     app.commands.add({"Save a picture", ImGuiKey_P, [this, &app] { take_picture(app); }});
-    app.commands.add({"Record a video, or stop", ImGuiKey_V, [this, &app] { recording_ ? stop(app) : record(app); }});
+    app.commands.add(
+        {"Record a video, or stop", ImGuiKey_V, [this, &app] { recording_ ? stop(app) : record(app); }});
   }
 
   void update(App& app) override {
@@ -61,7 +62,8 @@ class Capture final : public Panel {
   // Numbers only go up, so a file that is still being written keeps its name.
   std::filesystem::path new_path(const App& app, std::string_view extension) {
     for (;;) {
-      const std::string name = fmt::format("{}-{:03}{}", app.source()->file_stem(), ++last_number_, extension);
+      const std::string name =
+          fmt::format("{}-{:03}{}", app.source()->file_stem(), ++last_number_, extension);
       if (!std::filesystem::exists(app.save_folder / name)) {
         return std::filesystem::absolute(app.save_folder / name).lexically_normal();
       }
@@ -79,9 +81,15 @@ class Capture final : public Panel {
     require_writable(path, false);
     app.with_snapshot([&app, path](Snapshot snapshot) {
       PictureMoment moment{app.source()->origin, std::move(snapshot)};
-      tell_when_saved(app, path, [path, image = photograph(app, window_pixels()), moment = std::move(moment)] {
-        save_picture(path, image, moment, false);
-      });
+      if (moment.checkpoint.size() > kMostBodiesInPicture && !app.rewind.timeline().marks.empty()) {
+        app.notices.tell(
+            "This many bodies do not fit in a picture, so opening it replays the scene without your changes. "
+            "Save the bodies to keep them.");
+      }
+      tell_when_saved(app, path,
+                      [path, image = photograph(app, window_pixels()), moment = std::move(moment)] {
+                        save_picture(path, image, moment, false);
+                      });
     });
   }
 
@@ -108,7 +116,8 @@ class Capture final : public Panel {
       recording.next_frame_after = ImGui::GetTime() + 1 / kVideoFramesPerSecond;
     }
     const double next_frame_at = ImGui::GetTime() + 1.5 * ImGui::GetIO().DeltaTime;
-    app.holds_frame = frame != nullptr && (frame->time != recording.last_time || next_frame_at < recording.next_frame_after);
+    app.holds_frame = frame != nullptr &&
+                      (frame->time != recording.last_time || next_frame_at < recording.next_frame_after);
   }
 
   void stop(App& app) {

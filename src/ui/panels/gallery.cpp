@@ -1,7 +1,15 @@
 #include <algorithm>
+#include <map>
 
+#include "core/embedded_file.hpp"
+#include "io/png.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"
+
+namespace orrery {
+// Made by scripts/make-thumbnails.
+std::span<const EmbeddedFile> thumbnail_files();
+}  // namespace orrery
 
 namespace orrery::ui {
 namespace {
@@ -46,6 +54,12 @@ class Gallery final : public Panel {
     const ImVec2 max = ImGui::GetItemRectMax();
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(min, max, IM_COL32_BLACK, dp(8));
+    if (const GlTexture* picture = thumbnail(scene)) {
+      list.AddImageRounded(picture->name(), min, max, {0, 0}, {1, 1}, IM_COL32_WHITE, dp(8));
+    }
+    const ImU32 shade = IM_COL32(0, 0, 0, 190);
+    list.AddRectFilledMultiColor({min.x, max.y - dp(44)}, max - ImVec2(0, dp(6)), 0, 0, shade, shade);
+    list.AddRectFilled({min.x, max.y - dp(6)}, max, shade, dp(8), ImDrawFlags_RoundCornersBottom);
     draw_text(list, {min.x + dp(9), max.y - dp(6)}, {0, 1}, scene.title);
     const ImU32 edge = is_open ? color::kAccent : ImGui::IsItemHovered() ? color::kText : color::kField;
     list.AddRect(min, max, edge, dp(8), 0, dp(1));
@@ -53,6 +67,22 @@ class Gallery final : public Panel {
     return clicked;
   }
 
+  // Null for a scene that has none.
+  const GlTexture* thumbnail(const SceneInfo& scene) {
+    if (const auto made = thumbnails_.find(scene.name); made != thumbnails_.end()) return &made->second;
+    const std::string name = scene.name + ".png";
+    const auto file = std::ranges::find(thumbnail_files(), name, &EmbeddedFile::name);
+    if (file == thumbnail_files().end()) return nullptr;
+    const Image image = decode_png(file->contents, name);
+    GlTexture texture({image.width, image.height}, GL_RGBA8);
+    texture.bind_for_sampling(0);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, image.width, image.height, GL_RGB, GL_UNSIGNED_BYTE,
+                    image.pixels.data());
+    return &thumbnails_.emplace(scene.name, std::move(texture)).first->second;
+  }
+
+  std::map<std::string, GlTexture> thumbnails_;
   bool open_ = false;
 };
 
