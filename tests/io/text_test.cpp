@@ -29,9 +29,18 @@ TEST_CASE("an order that cannot be known is asked for, and can be given") {
   CHECK(read_bytes("9 1 2 3 4 5 6 7 9\n", {.columns = "-,m,x,y,z,vx,vy,vz,-"}).snapshot.mass[0] == 1);
 }
 
+TEST_CASE("a sentence that lists the columns gives their order") {
+  const std::string comment = GENERATE(as<std::string>(), "# The columns are m x vx y vy z vz",
+                                       "# At time t: mass, x, vx, y, vy, z, vz, in that order");
+  const Snapshot found = read_bytes(comment + "\n1 2 3 4 5 6 -7\n").snapshot;
+  CHECK((found.position[0] == Vec3d{2, 4, 6}));
+  CHECK((found.velocity[0] == Vec3d{3, 5, -7}));
+}
+
 TEST_CASE("a bad table is refused with its line and its cause") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"1 2 3 4 5 6 7\n2 3 4 5 6 7 8\n", "cannot be known"},
+      {"11 12 13 2 5 6 -7\n14 15 16 2 -5 6 7\n17 18 19 2 5 -6 7\n", "cannot be known"},
       {"1 -2 3 4 5 6\n", "6 columns"},
       {"1\t\t2\t3\t#\t4\n", "3 columns"},
       {"m;x;y;z;vx;vy;vz\n1,5;2,5;1.000;4;5;6;7\n", "line 2: y is '1.000'"},

@@ -85,6 +85,8 @@ Column column_from_title(std::string_view title) {
 
 // What the first rows hold in one column.
 struct Values {
+  static constexpr int kEqualMasses = 3;  // the greatest likeness
+
   std::vector<double> numbers;
   bool is_text = false;
 
@@ -173,7 +175,10 @@ Columns columns_from_values(std::span<const Row> rows, bool decimal_comma) {
   }
   const int first = numeric.size() == 7 ? values[numeric.front()].likeness_to_masses() : 0;
   const int last = numeric.size() == 7 ? values[numeric.back()].likeness_to_masses() : 0;
-  if (first == last || (has_ids && first < last)) {
+  // In x,y,z,mass,vx,vy,vz from a box, x could hold masses too.
+  const int fourth = numeric.size() == 7 ? values[numeric[3]].likeness_to_masses() : 0;
+  if (first == last || (fourth == Values::kEqualMasses && fourth > std::max(first, last)) ||
+      (has_ids && first < last)) {
     throw Error(
         fmt::format("it has no header, and the order of its {} columns of numbers cannot be known. {}",
                     numbers, kHowToName));

@@ -161,14 +161,26 @@ void read_preamble(std::span<const Line> lines, TableLayout& layout) {
   }
 }
 
+// The titles within a longer comment, such as "# The columns are mass x vx y vy z vz".
+Columns titles_in_prose(const Columns& words, size_t width) {
+  for (size_t first = 0; first + width <= words.size(); ++first) {
+    const std::span run = std::span(words).subspan(first, width);
+    Columns columns(run.begin(), run.end());
+    const auto of_state =
+        std::ranges::count_if(run, [](const Column& word) { return word.field <= Field::Vz; });
+    if (of_state == 7 && count_known(columns) == width) return columns;
+  }
+  return {};
+}
+
 // The nearest line above the rows that names columns. A header may use other separators than the rows do.
 void find_header(std::span<const Line> above, size_t width, TableLayout& layout) {
   for (auto line = above.rbegin(); line != above.rend(); ++line) {
     for (const char separator : {layout.dialect.separator, ',', ' '}) {
       Columns columns = columns_from_titles(titles_of(line->text, separator));
       // A comment may be a sentence that happens to speak of mass and x, y and z.
-      const bool is_prose = is_comment(line->text) && columns.size() != width;
-      if (count_known(columns) < 3 || is_prose) continue;
+      if (is_comment(line->text) && columns.size() != width) columns = titles_in_prose(columns, width);
+      if (count_known(columns) < 3) continue;
       layout.columns = std::move(columns);
       layout.header = line->text;
       return;
