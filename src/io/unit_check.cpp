@@ -89,8 +89,7 @@ std::optional<std::string> doubt_about_units(const Snapshot& snapshot) {
   if (likely.empty() && kConceivable.holds(ratio)) return {};
   return fmt::format(
       "the file does not state its units, and in {} its bodies move {:.3g} times too {} for their gravity. "
-      "{} "
-      "If that is meant, give --units {}.",
+      "{} To run it as it is, give --units {}.",
       describe_units(snapshot.units), std::sqrt(ratio > 1 ? ratio : 1 / ratio), ratio > 1 ? "fast" : "slowly",
       likely.empty() ? "Give its length, mass and velocity, as in --units au,kg,au/day."
                      : fmt::format("Its numbers fit {}.", fmt::join(likely, " or ")),

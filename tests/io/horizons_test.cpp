@@ -77,6 +77,8 @@ TEST_CASE("tables that do not belong together can be listed, but not run") {
 
 TEST_CASE("a Horizons table with no end or no velocities is refused") {
   const std::string whole = horizons_file();
+  CHECK_THROWS_WITH(read_bytes("*****\n Revised: April 12, 2021   Earth   399\n"),
+                    ContainsSubstring("cut off"));
   CHECK_THROWS_WITH(read_bytes(whole.substr(0, whole.find("$$EOE"))), ContainsSubstring("cut off"));
   std::string positions_only = whole;
   positions_only.erase(whole.find(" VX="), whole.find(" LT=") - whole.find(" VX="));

@@ -173,6 +173,7 @@ bool is_horizons(const InputFile& file) {
   return std::ranges::any_of(first_lines(file), [&](const Line& line) {
     const std::string_view text = trim(line.text);
     return text == "$$SOE" || text.starts_with("Target body name:") ||
+           (line.number == 2 && line.text.starts_with(" Revised: ")) ||
            (is_json && text.find("$$SOE") != kNone);
   });
 }
@@ -225,6 +226,8 @@ void read_horizons(InputFile& file, const SourceSettings& /*settings*/, FileCont
       }
     }
   });
+  if (!system && table.target.empty())
+    throw Error("the file is cut off: it has no Horizons table, from $$SOE to $$EOE");
   if (!system || in_records || !table.target.empty()) {
     throw Error(
         fmt::format("the file is cut off: the Horizons table for {} has no $$EOE", excerpt(table.target)));
