@@ -24,7 +24,8 @@ class SceneBuilder {
       : document_(document), heading_(read_heading(document)), settings_(settings) {
     if (document.components.size() > kMostComponents) {
       document.components[kMostComponents].fail(
-          {}, fmt::format("a scene holds at most {} components; list more bodies in a file", kMostComponents));
+          {},
+          fmt::format("a scene holds at most {} components; list more bodies in a file", kMostComponents));
     }
     for (const Section& section : document.components) {
       components_.emplace_back(section, document.folder, read_file);
@@ -44,7 +45,8 @@ class SceneBuilder {
     for (size_t k = 0; k < components_.size(); ++k) {
       const uint64_t seed = Random(heading_.seed_with(settings_), k).bits();
       placed.push_back(components_[k].generate({{scene_, begin, counts[k]}, seed, softening, placed}));
-      if (!scene_.component.empty()) std::ranges::fill(std::span(scene_.component).subspan(begin, counts[k]), k);
+      if (!scene_.component.empty())
+        std::ranges::fill(std::span(scene_.component).subspan(begin, counts[k]), k);
       begin += counts[k];
     }
     if (heading_.barycentric) move_to_centre({scene_, 0, scene_.size()});
@@ -62,7 +64,8 @@ class SceneBuilder {
     const Section& top = document_.top;
     if (heading_.units != "auto") scene_.units = top.at("units", [&] { return parse_units(heading_.units); });
     if (!heading_.time.empty()) {
-      scene_.time = top.at("time", [&] { return parse_quantity(heading_.time, Dimension::Time, scene_.units); });
+      scene_.time =
+          top.at("time", [&] { return parse_quantity(heading_.time, Dimension::Time, scene_.units); });
     }
   }
 
@@ -94,7 +97,8 @@ class SceneBuilder {
       const std::optional<int64_t> n = settings_.n ? settings_.n : heading_.n;
       const size_t total = n ? *n : fixed + kDefaultCount;
       if (total < fixed) {
-        throw UsageError(fmt::format("n must be at least {} for {}, not {}", fixed, document_.top.file, total));
+        throw UsageError(
+            fmt::format("n must be at least {} for {}, not {}", fixed, document_.top.file, total));
       }
       spare = total - fixed;
     }
@@ -116,6 +120,7 @@ class SceneBuilder {
   // Models are put in equilibrium with the softened force, so the run has to use the same length.
   double choose_softening(const std::vector<size_t>& counts) {
     if (asked_.simulation.softening) return *asked_.simulation.softening;
+    if (components_.size() == 1 && components_.front().file() != nullptr) return 0;  // it keeps its own
     double sum = 0;
     double bodies = 0;
     for (size_t k = 0; k < counts.size(); ++k) {
@@ -165,7 +170,8 @@ SceneHeading read_heading(const SceneDocument& document) {
   return heading;
 }
 
-Snapshot build_scene(const SceneDocument& document, const SourceSettings& settings, const FileReader& read_file) {
+Snapshot build_scene(const SceneDocument& document, const SourceSettings& settings,
+                     const FileReader& read_file) {
   return SceneBuilder(document, settings, read_file).build();
 }
 

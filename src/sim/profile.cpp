@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/arithmetic.hpp"
+#include "core/mean_softening.hpp"
 #include "sim/close_pairs.hpp"
 #include "sim/forces/force_error.hpp"
 #include "sim/mass_radii.hpp"
@@ -58,7 +59,6 @@ class Surveyor {
  private:
   void add_up() {
     double mass = 0;
-    double softening = 0;
     Vec3d moment{};
     Vec3d momentum{};
     for (size_t i = 0; i < bodies_.size(); ++i) {
@@ -68,7 +68,6 @@ class Surveyor {
       mass += m;
       moment += m * bodies_.position[i];
       momentum += m * bodies_.velocity[i];
-      if (!bodies_.softening.empty()) softening += m * bodies_.softening[i];
       profile_.heaviest_mass = std::max(profile_.heaviest_mass, m);
       profile_.has_galaxy_kinds |= bodies_.kind[i] < Kind::Star;
       profile_.has_radii |= !bodies_.radius.empty() && bodies_.radius[i] > 0;
@@ -77,7 +76,7 @@ class Surveyor {
     if (mass == 0) return;
     profile_.center_of_mass = moment / mass;
     drift_ = momentum / mass;
-    if (is_usable(softening)) profile_.stated_softening = softening / mass;
+    profile_.stated_softening = mean_softening(bodies_);
   }
 
   void sort_by_weight() {

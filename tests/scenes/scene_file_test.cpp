@@ -110,6 +110,18 @@ TEST_CASE("A file joins a scene in the scene's units") {
   CHECK_THAT(scaled.velocity[1].y, WithinRel(6.283, 1e-4));
 }
 
+TEST_CASE("Files that share a scene keep their softening") {
+  const FileReader softened = [](const std::filesystem::path& path, const SourceSettings& settings) {
+    Snapshot pair = pair_in("nbody")(path, settings);
+    pair.softening = {0.25, 7};
+    return pair;
+  };
+  const std::string file = "[[component]]\nmodel = 'file'\npath = 'pair.csv'\n";
+  CHECK(test::scene_from_text(file, {}, softened).softening == std::vector<double>{0.25, 7});
+  CHECK(test::scene_from_text(file + file + "position = [5, 0, 0]", {}, softened).settings.at("softening") ==
+        "0.25");
+}
+
 TEST_CASE("A mistake in a scene file is named with its line") {
   const std::string body = "[[component]]\nmodel = 'body'\n";
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({

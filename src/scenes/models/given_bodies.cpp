@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/mean_softening.hpp"
 #include "scenes/models/model.hpp"
 
 namespace orrery {
@@ -47,9 +48,10 @@ class File : public Model {
     const Units own = bodies_.units;
     const BodyRange all{bodies_, 0, bodies_.size()};
     if (own.is_physical() != units.is_physical() && !(mass_ && scale_)) {
-      throw Error(own.is_physical() ? "the file has physical units and the scene has none: give the scene units, or "
-                                      "the file a mass and a scale"
-                                    : "the file has no physical units: give its units, or a mass and a scale");
+      throw Error(own.is_physical()
+                      ? "the file has physical units and the scene has none: give the scene units, or "
+                        "the file a mass and a scale"
+                      : "the file has no physical units: give its units, or a mass and a scale");
     }
     const bool converts = own.is_physical() && units.is_physical();
     const double own_mass = centre_of_mass(all).mass;
@@ -61,6 +63,7 @@ class File : public Model {
   }
 
   std::optional<size_t> fixed_count() const override { return bodies_.size(); }
+  std::optional<double> softening(size_t /*count*/) const override { return mean_softening(bodies_); }
   bool labels_bodies() const override { return !bodies_.name.empty() || !bodies_.radius.empty(); }
   Snapshot* file() override { return &bodies_; }
 
@@ -77,7 +80,7 @@ class File : public Model {
     copy(&Snapshot::kind);
     copy(&Snapshot::name);
     copy(&Snapshot::radius);
-    // Beside other bodies these would clash, or be missing for some.
+    // Beside other bodies these would clash, or be missing for some. The scene takes the mean softening.
     if (scene.size() == bodies_.size()) {
       copy(&Snapshot::id);
       copy(&Snapshot::softening);
