@@ -4,9 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/names.hpp"
 #include "engine/pictures/picture.hpp"
+#include "engine/stored_settings.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "scenes/scene_table.hpp"
@@ -50,6 +52,10 @@ void load_scene(Source& source, const SourceSettings& settings) {
     }
     return take(std::move(contents), source);
   });
+  if (settings.units != "auto")
+    source.notes.emplace_back("A scene has its own units, so --units is not used.");
+  if (settings.n && std::cmp_not_equal(*settings.n, source.snapshot.size()))
+    source.notes.emplace_back("This scene has its own number of bodies, so --n is not used.");
 }
 
 void load_files(Source& source, std::span<const std::string> names, const SourceSettings& settings) {
@@ -97,6 +103,8 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
     load_files(source, names, settings);
   }
 
+  std::ranges::move(drop_unsuited_settings(source.snapshot.settings, overrides),
+                    std::back_inserter(source.notes));
   try {
     source.settings.set(source.snapshot.settings, source.snapshot.units);
   } catch (const UsageError& error) {

@@ -56,6 +56,24 @@ TEST_CASE("steps count from a checkpoint, which needs no options") {
   CHECK(here.attempt("run whole.hdf5 --until 0").says("already past"));
 }
 
+TEST_CASE("another integrator does not inherit a checkpoint's step and accuracy") {
+  const Workplace here;
+  here.run("run planets --until 1 --out radau.hdf5");
+  const Outcome outcome =
+      here.run("run radau.hdf5 --until 20 --integrator hermite --out hermite.hdf5 --json");
+  CHECK(outcome.says("from time 1 yr"));
+  CHECK(nlohmann::json::parse(outcome.out)["energy_error"] < 1e-8);
+  CHECK(here.json("run hermite.hdf5 --steps 1 --integrator leapfrog")["dt"] ==
+        here.json("run planets --steps 1 --integrator leapfrog")["dt"]);
+}
+
+TEST_CASE("a stored solver or precision gives way to what is asked for") {
+  const Workplace here;
+  here.run("convert plummer a.hdf5 --n 150 --softening 0.1 --solver tiled --precision single");
+  CHECK(here.json("run a.hdf5 --steps 1 --device cpu")["solver"] == "simd");
+  CHECK(here.json("forces a.hdf5 --out f.csv --solver reference")["precision"] == "double");
+}
+
 TEST_CASE("a run on another device says that the bits may differ") {
   const Workplace here;
   here.run(sphere("--steps 2 --out a.hdf5"));

@@ -20,9 +20,10 @@ class Narrator final : public RunListener {
 
   void note(std::string_view text) override { say(text); }
 
-  void started(const Simulation& simulation) override {
+  void started(const Simulation& simulation, double time) override {
     say(fmt::format("Running {} {} from time {}:", simulation.size(),
-                    simulation.size() == 1 ? "body" : "bodies", time_of(simulation)));
+                    simulation.size() == 1 ? "body" : "bodies",
+                    format_quantity(time, Dimension::Time, simulation.labels().units)));
     tell_plan(simulation.plan());
     bar_.emplace("first forces", &control_);
   }
@@ -51,10 +52,12 @@ RunRequest request_without_times(const Invocation& invocation) {
   if (!request.steps && !invocation.has("until")) throw UsageError("run needs --until T or --steps K");
   if (invocation.has("out")) {
     const bool may_replace = request.force || request.resume;
-if (output_format(request.out).is_checkpoint && !may_replace && std::filesystem::is_regular_file(request.out)) {
-throw Error(fmt::format("{} exists; --resume goes on from it, and --force replaces it", request.out.string()));
-}
-require_writable(request.out, may_replace);
+    if (output_format(request.out).is_checkpoint && !may_replace &&
+        std::filesystem::is_regular_file(request.out)) {
+      throw Error(
+          fmt::format("{} exists; --resume goes on from it, and --force replaces it", request.out.string()));
+    }
+    require_writable(request.out, may_replace);
   } else if (request.resume || invocation.has("every")) {
     throw UsageError(fmt::format("--{} needs --out FILE", request.resume ? "resume" : "every"));
   }
@@ -63,7 +66,9 @@ require_writable(request.out, may_replace);
 
 std::string as_options(const SettingsText& settings) {
   std::string options;
-  for (const auto& [key, value] : settings) options += fmt::format(" {} {}", option_of(key), value);
+  // A switch takes no value: the word after it would be read as a source.
+  for (const auto& [key, value] : settings)
+    options += " " + option_of(key) + (value == "true" ? "" : " " + value);
   return options;
 }
 

@@ -70,7 +70,7 @@ class Run {
     simulation_.set_control(&control);
     require_end_ahead();
     prepare_outputs(start);
-    listener_.started(simulation_);
+    listener_.started(simulation_, start_time_);
     note_change_of_device();
     provenance_.every = request.every.value_or(0);
   }

@@ -34,13 +34,13 @@ class RunListener {
  public:
   virtual ~RunListener() = default;
   virtual void note(std::string_view /*text*/) {}
-  virtual void started(const Simulation& /*simulation*/) {}
+  virtual void started(const Simulation& /*simulation*/, double /*time*/) {}
   // The fraction is of the work that was left when this call began.
   virtual void advanced(const Simulation& /*simulation*/, double /*fraction*/) {}
 };
 
-// Runs to the end with no display. If `control` or a failure stops it early, it writes a checkpoint of the last
-// good state and throws an Error that names the file.
+// Runs to the end with no display. If `control` or a failure stops it early, it writes a checkpoint of the
+// last good state and throws an Error that names the file.
 RunResult run_to_end(Source source, const RunRequest& request, WorkControl& control, RunListener& listener);
 
 }  // namespace orrery
