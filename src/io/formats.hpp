@@ -17,6 +17,7 @@ struct Format {
   std::string_view extensions;  // that choose it for writing, space-separated; empty if it is only read
   Units convention;             // when neither the file nor the user states units
   bool is_checkpoint = false;   // keeps the restart state
+  bool keeps_settings = false;
 
   bool (*recognises)(const InputFile&) = nullptr;
   void (*read)(InputFile&, const SourceSettings&, FileContents&) = nullptr;

@@ -54,6 +54,33 @@ TEST_CASE("forces of a checkpoint between two steps are those of its bodies") {
   CHECK(here.text("of_checkpoint.csv") == here.text("of_bodies.csv"));
 }
 
+TEST_CASE("the choice of a solver does not change the law that forces sums") {
+  const std::string source = GENERATE("plummer --n 200", "plummer --n 5000");
+  const Workplace here;
+  const auto by_default = here.json("forces " + source + " --out a.csv --device cpu");
+  const auto reference = here.json("forces " + source + " --out b.csv --solver reference");
+  CHECK(reference["softening"] == by_default["softening"]);
+  CHECK(here.table("a.csv")[0][3] == Approx(here.table("b.csv")[0][3]).epsilon(1e-5));
+}
+
+TEST_CASE("a Tipsy file reopens with the softening that its units gave it") {
+  const auto [units, count] =
+      GENERATE(table<std::string, std::string>({{"cluster", "5000"}, {"galactic", "300"}}));
+  const Workplace here;
+  here.write("sphere.toml", "units = '" + units + "'\n[[component]]\nmodel = 'plummer'\nmass = 1000\n");
+  const auto before = here.json("run sphere.toml --steps 0 --device cpu --n " + count);
+  here.run("convert sphere.toml sphere.tipsy --n " + count);
+  const auto after = here.json("run sphere.tipsy --steps 0 --device cpu");
+  CHECK(after["integrator"] == before["integrator"]);
+  CHECK(after["softening"].get<double>() == Approx(before["softening"].get<double>()).epsilon(1e-6));
+}
+
+TEST_CASE("options that a scene cannot use are not passed over in silence") {
+  const Outcome outcome = Workplace().run("info planets --n 100 --units si");
+  CHECK(outcome.says("--n is not used"));
+  CHECK(outcome.says("--units is not used"));
+}
+
 TEST_CASE("convert keeps the bits, and the settings that it is given") {
   const Workplace here;
   here.run("convert plummer a.csv --n 300 --seed 7 --softening 0.25 --dt 0.125");
@@ -94,6 +121,16 @@ TEST_CASE("a step that is too long is called so") {
   const auto result = Workplace().json("run figure-eight --until 10 --integrator leapfrog --dt 0.5");
   CHECK(result["energy_error"] > 1e-3);
   CHECK_FALSE(result["verdict"].get<std::string>().starts_with("accurate"));
+}
+
+TEST_CASE("the cure that a verdict prints can be typed as it stands") {
+  const Workplace here;
+  here.write("triple.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1e-5,0,0,0,447,0\n1,1,0,0,0,223,0\n");
+  const std::string command = "run triple.csv --units nbody --integrator hermite --dt 1e-3 --steps 0";
+  const std::string said = here.run(command).err;
+  const size_t cure = said.rfind("Try --merge");
+  REQUIRE(cure != std::string::npos);
+  CHECK(here.json(command + said.substr(cure + 3, said.size() - cure - 4))["cure"].empty());
 }
 
 TEST_CASE("absurd units stop a run and ask, while info works") {

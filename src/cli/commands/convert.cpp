@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/commands/default_plan.hpp"
 #include "cli/console.hpp"
 #include "cli/narration.hpp"
 #include "cli/report.hpp"
@@ -14,10 +15,18 @@ namespace {
 void record_overrides(Source& source, const SettingsText& overrides) {
   for (const auto& group : {source.settings.simulation.parameters(), source.settings.view.parameters()}) {
     for (const Parameter& parameter : group) {
-      if (!overrides.contains(parameter.name) || parameter.name == "device" || parameter.name == "threads") continue;
+      if (!overrides.contains(parameter.name) || parameter.name == "device" || parameter.name == "threads")
+        continue;
       source.snapshot.settings[std::string(parameter.name)] = parameter.text();
     }
   }
+}
+
+// The default softening goes by units and kinds. Where those are lost, a cluster could reopen as a galaxy.
+void record_softening(Source& source) {
+  if (source.settings.simulation.softening || !source.snapshot.softening.empty() || !source.obstacle.empty())
+    return;
+  source.snapshot.settings["softening"] = fmt::to_string(plan_for_any_solver(source).softening);
 }
 
 }  // namespace
@@ -31,9 +40,11 @@ void convert_command(const Invocation& invocation) {
   Source source = load_and_tell(arguments.first(arguments.size() - 1), invocation.overrides);
   warn_of_obstacle(source);
   record_overrides(source, invocation.overrides);
+  if (!format.keeps_settings) record_softening(source);
   for (const std::string& note : write_snapshot(out, source.snapshot, invocation.force)) say(note);
   say(fmt::format("Wrote {}.", out.string()));
-  if (invocation.json) print_json({{"bodies", source.snapshot.size()}, {"format", format.name}, {"out", out.string()}});
+  if (invocation.json)
+    print_json({{"bodies", source.snapshot.size()}, {"format", format.name}, {"out", out.string()}});
 }
 
 }  // namespace orrery::cli

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/commands/default_plan.hpp"
 #include "cli/console.hpp"
 #include "cli/narration.hpp"
 #include "cli/report.hpp"
@@ -18,7 +19,8 @@ void write_forces(const Forces& forces, AtomicFile& file) {
   std::string text = "ax,ay,az,potential\n";
   for (size_t i = 0; i < forces.potential.size(); ++i) {
     const Vec3d a = forces.acceleration[i];
-    fmt::format_to(std::back_inserter(text), FMT_COMPILE("{},{},{},{}\n"), a.x, a.y, a.z, forces.potential[i]);
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE("{},{},{},{}\n"), a.x, a.y, a.z,
+                   forces.potential[i]);
     if (text.size() >= kBytesPerWrite) file.write(std::exchange(text, {}));
   }
   file.write(text);
@@ -43,17 +45,23 @@ Forces evaluate(Simulation& simulation) {
 
 void forces_command(const Invocation& invocation) {
   const std::filesystem::path out = *invocation.text("out");
-  if (lower_case(out.extension().string()) != ".csv") throw UsageError("forces writes CSV, so --out must end in .csv");
+  if (lower_case(out.extension().string()) != ".csv")
+    throw UsageError("forces writes CSV, so --out must end in .csv");
   require_writable(out, invocation.force);
   Source source = load_and_tell(invocation.arguments, invocation.overrides);
   warn_of_obstacle(source);
 
   // A checkpoint's restart state may be of an earlier moment than its bodies.
   source.snapshot.restart.clear();
-  Simulation simulation(std::move(source.snapshot), source.settings.simulation);
+  SimulationSettings& settings = source.settings.simulation;
+  // In a run, a solver's name asks for leapfrog and its softening. Here it must not change the law of force.
+  if (settings.solver != "auto" && !settings.softening)
+    settings.integrator = plan_for_any_solver(source).integrator->name;
+  Simulation simulation(std::move(source.snapshot), settings);
   const Plan& plan = simulation.plan();
   Plan shown = plan;
-  std::erase_if(shown.choices, [](const Choice& choice) { return choice.key == "dt" || choice.key == "integrator"; });
+  std::erase_if(shown.choices,
+                [](const Choice& choice) { return is_one_of(choice.key, "integrator dt accuracy"); });
   tell_plan(shown);
 
   const Forces forces = evaluate(simulation);
