@@ -11,6 +11,7 @@ struct SimulationSettings {
 
   std::string solver = "auto";
   std::string precision = "auto";
+  double force_error = 1e-3;
   int64_t block_size = 256;
 
   std::string integrator = "auto";

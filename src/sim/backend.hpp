@@ -39,6 +39,7 @@ class Backend {
   virtual ForceError force_error(size_t samples) = 0;
   virtual double time_forces(int64_t times) = 0;
   virtual std::optional<KernelResources> main_kernel() = 0;
+  virtual std::vector<CellBox> cell_boxes(size_t most) = 0;
 };
 
 // `state` is at the clock's time, with the integrator's part of the restart state.

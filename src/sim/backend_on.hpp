@@ -122,6 +122,11 @@ class BackendOn final : public Backend {
     return {field.acceleration.download(exec_), field.potential.download(exec_)};
   }
 
+  std::vector<CellBox> cell_boxes(size_t most) override {
+    exec_.activate();
+    return dynamics_->gravity.solver().cell_boxes(most);
+  }
+
   ForceError force_error(size_t samples) override {
     exec_.activate();
     const Buffer<Vec3d, Exec> acceleration(bodies_.size());

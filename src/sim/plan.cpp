@@ -18,6 +18,7 @@ class Planner {
     plan_.time_scale = profile.crossing_time;
     plan_.fixed = parse_potential(settings.potential, profile.units);
     plan_.solver_options.block_size = static_cast<int>(settings.block_size);
+    plan_.solver_options.force_error = settings.force_error;
     if (settings.solver != "auto" && settings.solver != "direct") {
       plan_.solver = &find_by_name(solver_table(), settings.solver, "solver");
     }
@@ -108,7 +109,12 @@ class Planner {
   void choose_solver() {
     const bool automatic = plan_.solver == nullptr;
     const Precision precision = plan_.solver_options.precision;
-    if (automatic) {
+    std::string reason = "the fastest all-pairs kernel for this device and N";
+    if (settings_.solver == "auto" && !plan_.integrator->adapts &&
+        fmm_is_faster(plan_.device, profile_.massive_count)) {
+      plan_.solver = &find_by_name(solver_table(), "fmm", "solver");
+      reason = fmt::format("faster than all pairs at this N, with force_error = {:g}", settings_.force_error);
+    } else if (automatic) {
       plan_.solver = &fastest_all_pairs(plan_.device, precision, profile_.massive_count);
     } else if (!plan_.solver->runs_on(plan_.device)) {
       throw UsageError(fmt::format("solver {} does not run on {}", plan_.solver->name, plan_.device.name()));
@@ -116,7 +122,7 @@ class Planner {
       throw UsageError(
           fmt::format("solver {} has no {} precision", plan_.solver->name, precision_name(precision)));
     }
-    note("solver", plan_.solver->name, automatic, "the fastest all-pairs kernel for this device and N");
+    note("solver", plan_.solver->name, automatic, reason);
     if (plan_.integrator->adapts) {
       plan_.choices.back().reason += fmt::format("; {} steps with sums of its own", plan_.integrator->name);
     }

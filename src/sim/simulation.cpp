@@ -155,5 +155,6 @@ Forces Simulation::forces() { return backend_->forces(); }
 ForceError Simulation::force_error(size_t samples) { return backend_->force_error(samples); }
 double Simulation::time_forces(int64_t times) { return backend_->time_forces(times); }
 std::optional<KernelResources> Simulation::main_kernel() { return backend_->main_kernel(); }
+std::vector<CellBox> Simulation::cell_boxes(size_t most) { return backend_->cell_boxes(most); }
 
 }  // namespace orrery

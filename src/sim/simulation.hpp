@@ -90,6 +90,9 @@ class Simulation {
   double time_forces(int64_t times);
   std::optional<KernelResources> main_kernel();
 
+  // See ForceSolver::cell_boxes.
+  std::vector<CellBox> cell_boxes(size_t most);
+
   // For a Simulation made by editing the bodies of `before`: its errors carry on, and the edit is booked.
   void inherit_health(Simulation& before);
 

@@ -7,6 +7,7 @@ PanelFactory make_scene_panel;
 PanelFactory make_physics_panel;
 PanelFactory make_picture_panel;
 PanelFactory make_timings_panel;
+PanelFactory make_tree_panel;
 PanelFactory make_trust_panel;
 PanelFactory make_race_panel;
 PanelFactory make_devices_panel;
@@ -40,7 +41,7 @@ std::span<const PanelInfo> panel_table() {
 
       {.name = "Timings", .help = "Where the time goes", .place = Place::Right, .make = make_timings_panel},
 
-      // tree
+      {.name = "Timings", .place = Place::Right, .make = make_tree_panel},
 
       {.name = "Trust", .help = "How right the run is", .place = Place::Right, .make = make_trust_panel},
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "core/vec3.hpp"
 #include "exec/exec.hpp"
@@ -52,6 +53,12 @@ struct KernelResources {
   double occupancy = 0;  // the share of a multiprocessor's threads that can be resident
 };
 
+// The box around the bodies of one cell of a tree.
+struct CellBox {
+  Vec3d low;
+  Vec3d high;
+};
+
 // There is at least one source and one target.
 // The same request gives the same bits, whatever was asked before. Long work calls Exec::yield.
 class ForceSolver {
@@ -62,11 +69,14 @@ class ForceSolver {
   // Whether a repeated request of this size only queues the same kernels again, so that they can be recorded.
   virtual bool is_replayable(size_t /*count*/) const { return false; }
   virtual std::optional<KernelResources> main_kernel() const { return std::nullopt; }
+  // Of the last evaluation's tree, if any: the finest level with at most this many cells, or else the top.
+  virtual std::vector<CellBox> cell_boxes(size_t /*most*/) { return {}; }
 };
 
 struct SolverOptions {
   Precision precision = Precision::Single;
   int block_size = 256;
+  double force_error = 1e-3;  // relative, at the 99th percentile, for a solver that approximates
 };
 
 template <class Exec>

@@ -4,9 +4,9 @@
 
 namespace orrery {
 
-SolverFactory<CpuExec> make_reference_solver, make_simd_solver;
+SolverFactory<CpuExec> make_reference_solver, make_simd_solver, make_cpu_fmm_solver;
 SolverFactory<CudaExec> make_one_thread_solver, make_one_block_solver, make_naive_solver, make_tiled_solver,
-    make_blocked_solver, make_split_solver, make_symmetric_solver, make_tensor_solver;
+    make_blocked_solver, make_split_solver, make_symmetric_solver, make_tensor_solver, make_cuda_fmm_solver;
 
 std::span<const SolverInfo> solver_table() {
   static constexpr SolverInfo kTable[] = {
@@ -59,6 +59,12 @@ std::span<const SolverInfo> solver_table() {
            "Between distant tiles, distances and sums are matrix products. Sorting pays off at large N.",
        .on_gpu = if_cuda(make_tensor_solver),
        .has_double = false},
+      {.name = "fmm",
+       .description = "The fast multipole method, to the force error that you set",
+       .advantage = "Distant groups of bodies meet as wholes, so the work grows as N and not as its square.",
+       .on_cpu = make_cpu_fmm_solver,
+       .on_gpu = if_cuda(make_cuda_fmm_solver),
+       .all_pairs = false},
   };
   return kTable;
 }
@@ -73,6 +79,13 @@ const SolverInfo& fastest_all_pairs(Device device, Precision precision, size_t c
     if (precision == Precision::Single && count >= kFewestForTensor) name = "tensor";
   }
   return find_by_name(solver_table(), name, "solver");
+}
+
+bool fmm_is_faster(Device device, size_t count) {
+  // A little past the measured crossovers, since an exact answer is worth some time.
+  constexpr size_t kFewestOnCpu = 30'000;
+  constexpr size_t kFewestOnGpu = 100'000;
+  return count >= (device.gpu ? kFewestOnGpu : kFewestOnCpu);
 }
 
 }  // namespace orrery

@@ -13,7 +13,8 @@ namespace {
 
 std::string reason_for(const Plan& plan, std::string_view key) {
   const auto choice = std::ranges::find(plan.choices, key, &Choice::key);
-  return choice == plan.choices.end() ? "" : sentence_case(fmt::format("{}: {}", choice->value, choice->reason));
+  return choice == plan.choices.end() ? ""
+                                      : sentence_case(fmt::format("{}: {}", choice->value, choice->reason));
 }
 
 // The named solver, unless the choice is left open.
@@ -78,9 +79,13 @@ class PhysicsPanel final : public Panel {
       changes = moving_to(plan, parse_device(*device));
     }
     parameter_label(take("solver"), app.units());
-    if (auto solver = choice("solver", solver_options(plan), settings.solver)) changes = solving_with(plan, *solver);
+    if (auto solver = choice("solver", solver_options(plan), settings.solver))
+      changes = solving_with(plan, *solver);
     parameter_row(take("precision"), app.units(), changes, {.reason = reason_for(plan, "precision")});
-    if (changes.size() == 1 && changes.contains("precision")) changes = computing_in(plan, changes["precision"]);
+    if (changes.size() == 1 && changes.contains("precision"))
+      changes = computing_in(plan, changes["precision"]);
+    const Parameter& force_error = take("force_error");
+    if (!plan.solver->all_pairs) parameter_row(force_error, app.units(), changes);
     const Parameter& block_size = take("block_size");
     if (plan.solver->free_block_size) parameter_row(block_size, app.units(), changes);
     parameter_row(take("softening"), app.units(), changes, {plan.softening, reason_for(plan, "softening")});
@@ -92,12 +97,14 @@ class PhysicsPanel final : public Panel {
       changes["integrator"] = *integrator;
     }
     parameter_row(take("dt"), app.units(), changes, {plan.dt, reason_for(plan, "dt")}, "Time step");
-    parameter_row(take("damping"), app.units(), changes, {.value = 0.05 / app.status().setup->profile.crossing_time});
+    parameter_row(take("damping"), app.units(), changes,
+                  {.value = 0.05 / app.status().setup->profile.crossing_time});
     paragraph(plan.integrator->description);
 
     if (fold("More physics")) {
       for (const Parameter& parameter : parameters) {
-        if (parameter.live && !placed.contains(parameter.name)) parameter_row(parameter, app.units(), changes);
+        if (parameter.live && !placed.contains(parameter.name))
+          parameter_row(parameter, app.units(), changes);
       }
     }
     app.configure(std::move(changes));
@@ -117,12 +124,13 @@ class PhysicsPanel final : public Panel {
 
   static std::vector<Option> solver_options(const Plan& plan) {
     const std::string& asked = plan.settings.solver;
-    std::vector<Option> options{
-        {"auto", automatic_label("Auto", asked == "auto", plan.solver->name), "The fastest for this device and N"},
-        {"direct", automatic_label("All pairs", asked == "direct", plan.solver->name),
-         "The fastest kernel that sums every pair"}};
+    std::vector<Option> options{{"auto", automatic_label("Auto", asked == "auto", plan.solver->name),
+                                 "The fastest for this device and N"},
+                                {"direct", automatic_label("All pairs", asked == "direct", plan.solver->name),
+                                 "The fastest kernel that sums every pair"}};
     for (const SolverInfo& solver : solver_table()) {
-      const bool can_run = solver.on_cpu != nullptr || (solver.on_gpu != nullptr && !gpu_survey().gpus.empty());
+      const bool can_run =
+          solver.on_cpu != nullptr || (solver.on_gpu != nullptr && !gpu_survey().gpus.empty());
       options.push_back({std::string(solver.name), "", std::string(solver.description), can_run});
     }
     return options;
