@@ -15,7 +15,7 @@ namespace orrery::tree {
 inline double error_allowance(double force_error, size_t sources, int level) {
   constexpr double kShare = 0.6;
   // Errors add up, and a smaller error or a smaller system has more interactions near the limit.
-  constexpr double kSlope = 0.66;
+  constexpr double kSlope = 0.72;
   const double for_error = std::pow(std::min(force_error / 1e-3, 1.0), kSlope);
   const double for_size = std::pow(std::clamp(static_cast<double>(sources) / 0x1p20, 0x1p-6, 1.0), 0.2);
   // Each level up has a sixth of the cells, so accuracy is cheaper there.
@@ -27,7 +27,7 @@ inline double error_allowance(double force_error, size_t sources, int level) {
 template <class Real>
 ORRERY_HD Real reference_pull(Vec3<Real> pull, Real sum_of_sizes) {
   // The estimate is crude, and not trusted below this share.
-  constexpr float kLeastShare = 0.02F;
+  constexpr float kLeastShare = 0.05F;
   // Where pulls cancel, as in a disc, more interactions come near the limit and each is allowed less.
   constexpr float kAmpleShare = 0.5F;
   const Real share = std::max(norm(pull / sum_of_sizes), Real{kLeastShare});
@@ -42,8 +42,8 @@ struct OpeningRule {
   static constexpr float kLeastSize = 1.4F;
   static constexpr float kCrowding = 0.35F;
   static constexpr float kMostCrowdShare = 0.1F;
-  static constexpr float kSoftenedPenalty = 0.85F;
-  static constexpr float kOpensAbove = 1.3F;
+  static constexpr float kSoftenedPenalty = 0.9F;
+  static constexpr float kOpensAbove = 1.6F;
   static constexpr float kSmallBelow = 0.5F;
 
   Real target_pull;
