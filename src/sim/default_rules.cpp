@@ -23,6 +23,12 @@ bool is_star_cluster(const Profile& profile) {
   return mean_mass <= kHeaviestMeanStar && profile.massive_count <= kMostInStarCluster;
 }
 
+// In a cold flow neighbours move together. As point masses they would fall straight onto each other.
+bool is_cold_flow(const Profile& profile) {
+  const std::optional<ClosePair>& pair = profile.fastest_pair;
+  return pair && pair->separation > 0 && pair->speed < 0.05 * profile.speed;
+}
+
 // The shortest of the steps offered.
 struct Shortest : Reasoned<double> {
   void offer(double step, std::string_view why) {
@@ -117,6 +123,8 @@ Reasoned<std::string_view> default_integrator(const Profile& profile, const Simu
     return {"leapfrog", "gas, dark matter, discs and bulges are smooth, and one fixed step suits them"};
   if (profile.has_dominant_masses)
     return {"hermite", "light bodies round a few heavy ones each need a step of their own"};
+  if (is_cold_flow(profile) && !settings.softening)
+    return {"leapfrog", "neighbours move together, and would meet head on without a softening"};
   if (is_star_cluster(profile))
     return {"hermite", "taken for a star cluster, whose close encounters need short steps of their own"};
   if (settings.softening && profile.massive_count <= kMostInStarCluster)

@@ -117,6 +117,13 @@ TEST_CASE("run ends exactly at its time, and gives its plan and its verdict") {
   CHECK(norm(here.read("end.csv").position[1] - Vec3d{std::cos(1.0), std::sin(1.0), 0}) < 1e-7);
 }
 
+TEST_CASE("a small cold cloud runs with its defaults, and its forces are those of point masses") {
+  const std::string cloud = GENERATE(as<std::string>(), "cold-collapse", "expand", "shell") + " --n 150";
+  const Workplace here;
+  CHECK(here.json("run " + cloud + " --until 3")["energy_error"] < 1e-3);
+  CHECK(here.json("forces " + cloud + " --out f.csv")["softening"] == 0);
+}
+
 TEST_CASE("a step that is too long is called so") {
   const auto result = Workplace().json("run figure-eight --until 10 --integrator leapfrog --dt 0.5");
   CHECK(result["energy_error"] > 1e-3);

@@ -27,6 +27,14 @@ void write_forces(const Forces& forces, AtomicFile& file) {
   file.commit();
 }
 
+// The default softening follows the integrator. In a run that depends on the solver and on the velocities
+// too, but neither may change these forces.
+std::string_view integrator_for_places(const Source& source) {
+  Profile profile = measure_profile(source.snapshot);
+  profile.fastest_pair.reset();
+  return plan_for_any_solver(profile, source.settings.simulation).integrator->name;
+}
+
 Forces evaluate(Simulation& simulation) {
   WorkControl control;
   const ProgressBar bar("forces", &control);
@@ -54,9 +62,7 @@ void forces_command(const Invocation& invocation) {
   // A checkpoint's restart state may be of an earlier moment than its bodies.
   source.snapshot.restart.clear();
   SimulationSettings& settings = source.settings.simulation;
-  // In a run, a solver's name asks for leapfrog and its softening. Here it must not change the law of force.
-  if (settings.solver != "auto" && !settings.softening)
-    settings.integrator = plan_for_any_solver(source).integrator->name;
+  if (!settings.softening) settings.integrator = integrator_for_places(source);
   Simulation simulation(std::move(source.snapshot), settings);
   const Plan& plan = simulation.plan();
   Plan shown = plan;
