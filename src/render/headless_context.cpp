@@ -10,6 +10,7 @@
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <dlfcn.h>
 
 namespace orrery {
 namespace {
@@ -21,6 +22,10 @@ void offer_own_mesa() {
   const std::string folders = std::string("/etc/glvnd/egl_vendor.d:/usr/share/glvnd/egl_vendor.d:") + prefix +
                               "/share/glvnd/egl_vendor.d";
   setenv("__EGL_VENDOR_LIBRARY_DIRS", folders.c_str(), 0);
+  // That list names the library without its folder, which stays off the search path so as not to shadow the
+  // system's. EGL finds it all the same if it is loaded already.
+  if (dlopen("libEGL_mesa.so.0", RTLD_LAZY) == nullptr)
+    dlopen((std::string(prefix) + "/lib/libEGL_mesa.so.0").c_str(), RTLD_LAZY);
 }
 
 // Each driver's devices, hardware first, then whatever Mesa can do without one.
