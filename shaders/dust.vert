@@ -23,6 +23,7 @@ void main() {
   Relief broad = relief_at(density, pixel, 7.0 * spacing);
   // On an arm's inner edge the light rises outward, against the run of the whole disc.
   float lane = smoothstep(-0.22, 0.3, -dot(fine.slope, broad.slope) / (length(broad.slope) + 0.25) + 0.25 * fine.ridge);
+  lane *= smoothstep(0.05, 0.55, length(broad.slope));
   float plane = smoothstep(0.5, 1.0, length(broad.grain)) * smoothstep(0.7, 2.0, mean_of(here) / key) * smoothstep(0.9, 0.1, length(broad.slope));
   vec2 edge = min(pixel, shot.picture_size - pixel) / (4.0 * spacing);
   float depth = shot.dust * ((0.16 * luck.x * luck.x + 0.42 * lane) * (0.2 + 0.8 * disc_share(here)) + 0.5 * plane) * luck.x * luck.x *

@@ -31,6 +31,9 @@ void main() {
   if (kind == kAsteroid) flux = 0.2 + 0.25 * luck.z;
   if (kind == kBulge || kind == kDark) flux = min(0.4 * flux, 0.12);
   float nearness = shot.target_depth / dot(shot.forward, vec4(body.offset, 1.0));
-  flux *= shot.star_gain * sqrt(shot.exposure) * min(sqrt(nearness), 3.0) / (1.0 + 0.35 * relative * shot.glow);
+  flux *= shot.star_gain * sqrt(shot.exposure) * min(sqrt(nearness), 3.0);
+  // Stars that overlap give way to the smooth light, or a cluster's core would burn out.
+  float overlap = relative * key * pow(shot.light_scale * shot.pixel_scale, 2.0) / float(shot.star_stride);
+  flux /= 1.0 + 0.35 * relative * shot.glow + 1.1 * pow(overlap + 1e-9, 0.8) * shot.resolved;
   emit(make_spot(pixel, color, flux, 0.66 * pow(1.0 + flux, 0.25)));
 }

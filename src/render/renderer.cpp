@@ -48,11 +48,12 @@ void Renderer::show(const Frame& frame, const ViewSettings& view) {
 
 void Renderer::forget() { parts_->markers.forget(); }
 
-void Renderer::draw(const Camera& camera, const ViewSettings& view, Viewport viewport, Margins margins) {
+void Renderer::draw(const Camera& camera, const ViewSettings& view, Viewport viewport, Margins margins,
+                    int supersample) {
   constexpr double kTextHeight = 24;
   Parts& parts = *parts_;
   if (parts.frame.count == 0 || viewport.width < 1 || viewport.height < 1) return;
-  const Shot shot{parts.frame, camera, view, viewport, margins};
+  const Shot shot{parts.frame, camera, view, viewport, margins, supersample};
   parts.bind_picture(viewport);
   parts.draw_timer.start();
   parts.light.draw(shot, parts.bodies.name(), *parts.picture);

@@ -23,8 +23,10 @@ class Renderer {
   // For a new scene: drops the trails.
   void forget();
 
-  // Draws the last frame shown into the renderer's own picture.
-  void draw(const Camera& camera, const ViewSettings& view, Viewport viewport, Margins margins = {});
+  // Draws the last frame shown into the renderer's own picture. One that will be shrunk by
+  // `supersample` gets stars and text that much larger.
+  void draw(const Camera& camera, const ViewSettings& view, Viewport viewport, Margins margins = {},
+            int supersample = 1);
   // Copies that picture to the bottom left of a framebuffer, or to the host.
   void present(unsigned framebuffer) const;
   Image read() const;

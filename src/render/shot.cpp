@@ -29,7 +29,7 @@ std::array<double, 2> Shot::color_range() const {
 }
 
 double Shot::pixel_scale() const {
-  return std::max(std::min(viewport.height / 1080.0, viewport.width / 1080.0), 0.7);
+  return std::max(std::min(viewport.height / 1080.0, viewport.width / 1080.0), 0.7 * supersample);
 }
 
 }  // namespace orrery

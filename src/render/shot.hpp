@@ -14,6 +14,7 @@ struct Shot {
   const ViewSettings& view;
   Viewport viewport;
   Margins margins;
+  int supersample = 1;
 
   Coloring coloring() const;
   bool shows_dark_matter() const;

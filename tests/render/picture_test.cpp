@@ -55,6 +55,16 @@ TEST_CASE("exposure suits any number of bodies, and any size of picture") {
   CHECK((ratio > 0.75 && ratio < 1.33));
 }
 
+TEST_CASE("supersampling keeps the look") {
+  Easel easel(scene("collision", GENERATE(500, 10'000)));
+  easel.settings.view.captions = true;
+  const double plain = mean_brightness(easel.draw());
+  easel.renderer.draw(easel.camera, easel.settings.view, {2 * kPicture.width, 2 * kPicture.height}, {}, 2);
+  const double ratio = mean_brightness(shrink(easel.renderer.read(), 2)) / plain;
+  CAPTURE(ratio);
+  CHECK((ratio > 0.85 && ratio < 1.2));
+}
+
 TEST_CASE("nothing flickers as the picture slides by fractions of a pixel") {
   Easel easel(scene(GENERATE("galaxy", "plummer"), 10'000));
   Image last = easel.draw();

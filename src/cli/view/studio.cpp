@@ -34,7 +34,8 @@ void Studio::show(Simulation& simulation, Simulation::Moment moment, ViewSetting
 }
 
 void Studio::draw(const ViewSettings& view) {
-  renderer_.draw(Camera::from(view, frame_), view, {supersample_ * size_.width, supersample_ * size_.height});
+  renderer_.draw(Camera::from(view, frame_), view, {supersample_ * size_.width, supersample_ * size_.height},
+                 {}, supersample_);
 }
 
 Image Studio::shoot(const ViewSettings& view) {
