@@ -37,6 +37,24 @@ TEST_CASE("a sentence that lists the columns gives their order") {
   CHECK((found.velocity[0] == Vec3d{3, 5, -7}));
 }
 
+TEST_CASE("numbered axes in a comment give the order") {
+  const Snapshot found = read_bytes("# mass v1 v2 v3 x1 x2 x3\n1 2 3 4 5 6 -7\n").snapshot;
+  CHECK((found.position[0] == Vec3d{5, 6, -7}));
+  CHECK((found.velocity[0] == Vec3d{2, 3, 4}));
+}
+
+TEST_CASE("in a box of positive coordinates, x is not taken for the mass") {
+  std::string mass_first;
+  std::string mass_fourth;
+  for (int i = 1; i <= 12; ++i) {
+    const std::string place = fmt::format("{} {} {}", 7 * i, 90 - 5 * i, 3 + i * 29 % 80);
+    mass_first += fmt::format("{} {} 1 2 -3\n", 0.01 * i, place);
+    mass_fourth += fmt::format("{} {} 1 2 -3\n", place, 0.01 * i);
+  }
+  CHECK(read_bytes(mass_first).snapshot.mass[0] == 0.01);
+  CHECK_THROWS_WITH(read_bytes(mass_fourth), ContainsSubstring("cannot be known"));
+}
+
 TEST_CASE("a bad table is refused with its line and its cause") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"1 2 3 4 5 6 7\n2 3 4 5 6 7 8\n", "cannot be known"},

@@ -25,12 +25,12 @@ struct FieldInfo {
 // In the order of Field.
 constexpr auto kFields = std::to_array<FieldInfo>({
     {"mass", "m masses particlemass", Dimension::Mass},
-    {"x", "posx xpos rx positionx xposition particlepositionx coordx", Dimension::Length},
-    {"y", "posy ypos ry positiony yposition particlepositiony coordy", Dimension::Length},
-    {"z", "posz zpos rz positionz zposition particlepositionz coordz", Dimension::Length},
-    {"vx", "velx xvel velocityx xvelocity particlevelocityx xdot dxdt", Dimension::Velocity},
-    {"vy", "vely yvel velocityy yvelocity particlevelocityy ydot dydt", Dimension::Velocity},
-    {"vz", "velz zvel velocityz zvelocity particlevelocityz zdot dzdt", Dimension::Velocity},
+    {"x", "posx xpos rx positionx xposition particlepositionx coordx x1", Dimension::Length},
+    {"y", "posy ypos ry positiony yposition particlepositiony coordy x2", Dimension::Length},
+    {"z", "posz zpos rz positionz zposition particlepositionz coordz x3", Dimension::Length},
+    {"vx", "velx xvel velocityx xvelocity particlevelocityx xdot dxdt v1", Dimension::Velocity},
+    {"vy", "vely yvel velocityy yvelocity particlevelocityy ydot dydt v2", Dimension::Velocity},
+    {"vz", "velz zvel velocityz zvelocity particlevelocityz zdot dzdt v3", Dimension::Velocity},
     {"radius", "", Dimension::Length},
     {"softening", "eps epsilon soft", Dimension::Length},
     {"time", "t", Dimension::Time},
@@ -97,6 +97,11 @@ struct Values {
     if (!could_be_masses()) return 0;
     const auto [least, most] = std::ranges::minmax(numbers);
     return 1 + (least > 0) + (least == most && numbers.size() > 2);
+  }
+
+  bool is_of_the_size_of(const Values& other) const {
+    const double ratio = std::ranges::max(numbers) / std::ranges::max(other.numbers);
+    return ratio > 1.0 / 3 && ratio < 3;
   }
 
   // Whole numbers that differ, or a placeholder such as -1.
@@ -177,7 +182,10 @@ Columns columns_from_values(std::span<const Row> rows, bool decimal_comma) {
   const int last = numeric.size() == 7 ? values[numeric.back()].likeness_to_masses() : 0;
   // In x,y,z,mass,vx,vy,vz from a box, x could hold masses too.
   const int fourth = numeric.size() == 7 ? values[numeric[3]].likeness_to_masses() : 0;
-  if (first == last || (fourth == Values::kEqualMasses && fourth > std::max(first, last)) ||
+  const auto is_like_x = [&](size_t k) { return values[numeric[k]].is_of_the_size_of(values[numeric[0]]); };
+  const bool could_be_box = first > last && first != Values::kEqualMasses && fourth > 0 && rows.size() > 8 &&
+                            is_like_x(1) && is_like_x(2) && !is_like_x(3);
+  if (first == last || could_be_box || (fourth == Values::kEqualMasses && fourth > std::max(first, last)) ||
       (has_ids && first < last)) {
     throw Error(
         fmt::format("it has no header, and the order of its {} columns of numbers cannot be known. {}",
