@@ -6,15 +6,15 @@ namespace {
 TEST_CASE("with fmm, the panel measures the force error and draws the tree's cells") {
   Driver user("plummer", {{"n", "3000"}, {"solver", "fmm"}, {"integrator", "leapfrog"}});
   user.open_card("Timings");
-  user.press(ImGuiKey_Space);
   user.until([&] { return user.sees("Measured force error"); });
   CHECK_FALSE(user.sees("Cells on show"));
-  user.choose("Cells", "400");
+  user.choose("Cells", "1000");
   user.until([&] { return user.sees("Cells on show"); });
 
   user.app().configure({{"solver", "direct"}});
-  user.until([&] { return !user.sees("Measured force error"); });
-  CHECK(user.plan().solver->all_pairs);
+  user.until([&] { return user.plan().solver->all_pairs; });
+  user.frames(2);
+  CHECK_FALSE(user.sees("Measured force error"));
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct WarpNearField {
   static constexpr int kUnroll = 2;
   static constexpr int kStride = kGroups * kUnroll;
   static constexpr int kMostEach = kLeafSize / kGroupSize;
+  static_assert(kGroups == 4 && kMostEach == 4, "the last sum is written for four quarters");
 
   struct Neighbor {
     Vec3<Real> shift;

@@ -137,7 +137,8 @@ class Fmm final : public ForceSolver {
 
   void estimate_pulls(const uint32_t* top_list) {
     // In a large tree, a leaf's parent is small enough to stand in for it.
-    const bool is_large = levels_.cells(0).count > 4096;
+    constexpr uint32_t kManyLeaves = 4096;
+    const bool is_large = levels_.cells(0).count > kManyLeaves;
     Loops::for_each_team(exec_, levels_.cells(is_large ? 1 : 0), EstimatePull<Real>{tree_, top_list});
     for (int level = 1; level < levels_.count(); ++level)
       exec_.for_each(levels_.cells(level).count, AveragePull<Real>{levels_.cells(level).first, tree_});

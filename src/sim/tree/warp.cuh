@@ -1,6 +1,7 @@
 #pragma once
 
-// A warp as a team. cpu_loops.hpp has the team of one that runs the same code on a CPU.
+// A warp as a team, in a block of its own. cpu_loops.hpp has the team of one that runs the same code on a
+// CPU.
 
 #include "exec/cuda_exec.cuh"
 #include "sim/tree/walk.hpp"
@@ -73,7 +74,8 @@ struct Warp {
   // Calls use(body, field) for each body of the target, with the field of these cells at its place.
   template <class Real, int kOrder, class Use>
   __device__ static void find_fields(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
-                                     const Quad<Real>* bodies, const uint32_t* sources, uint32_t count, const Use& use) {
+                                     const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
+                                     const Use& use) {
     if (lane() >= target.bodies.count) return;
     const Vec3<Real> offset = bodies[target.bodies.first + lane()].vector;
     Series<Real, 1> sum{};

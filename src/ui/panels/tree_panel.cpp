@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -40,6 +41,7 @@ class ErrorGauge final : public WorkerObserver {
   std::optional<ForceError> error_;
 };
 
+// Only a slice is drawn, through the point that the camera looks at: boxes behind boxes cannot be read.
 void draw_box(App& app, const CellBox& box) {
   constexpr ImU32 kEdgeColor = IM_COL32(110, 200, 255, 60);
   std::array<std::optional<ScreenPoint>, 8> corners;
@@ -48,6 +50,8 @@ void draw_box(App& app, const CellBox& box) {
     for (int axis = 0; axis < 3; ++axis) corner[axis] = ((k >> axis & 1) != 0 ? box.high : box.low)[axis];
     corners[k] = app.camera.project(corner, app.viewport);
   }
+  const auto is_beyond = [&](const auto& corner) { return corner && corner->depth > app.camera.distance; };
+  if (std::ranges::all_of(corners, is_beyond) || std::ranges::none_of(corners, is_beyond)) return;
   const auto pixel = [](const ScreenPoint& at) {
     return ImVec2(static_cast<float>(at.x), static_cast<float>(at.y));
   };
@@ -82,14 +86,14 @@ class TreePanel final : public Panel {
             fmt::format("The 99th percentile, against exact sums for a sample of bodies. Asked for: {:g}",
                         app.status().setup->plan.solver_options.force_error));
     landmark(error ? "Measured force error" : "Force error to come");
-    static const std::array<Option, 3> kDetails{{{"0", "Off"}, {"400", "Coarse"}, {"2500", "Fine"}}};
-    row_label("Cells", "Draws the box around each cell at one level of the tree");
+    static const std::array<Option, 3> kDetails{{{"0", "Off"}, {"1000", "Coarse"}, {"6000", "Fine"}}};
+    row_label("Cells", "Draws a slice through one level of the tree, as a box around each cell");
     if (const auto picked = choice("Cells", kDetails, most_cells_)) {
       most_cells_ = *picked;
       is_stale_ = true;
     }
     if (!boxes_.empty()) {
-      reading("On show", with_commas(std::ssize(boxes_)) + " cells");
+      reading("In this level", with_commas(std::ssize(boxes_)) + " cells");
       landmark("Cells on show");
     }
   }
