@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <bit>
+#include <thread>
 
 #include "exec/cpu_exec.hpp"
 #include "sim/forces/scaling.hpp"
@@ -122,15 +123,11 @@ class SimdSolver final : public ForceSolver {
       const size_t top_bit = std::bit_floor(round);
       const size_t i = match % per_round / top_bit * 2 * top_bit + match % top_bit;
       const size_t j = i ^ round;
-      for (const size_t block : {i, j}) {
-        for (uint32_t played = 0; (played = rounds_played[block]) != round - 1;)
-          rounds_played[block].wait(played);
-      }
+      // Seldom, and briefly. Going to sleep would cost more than a match.
+      while (rounds_played[i] != round - 1 || rounds_played[j] != round - 1) std::this_thread::yield();
       if (j < filled) simd_exchange(sources_.block(i, length), sources_.block(j, length), softening2);
-      for (const size_t block : {i, j}) {
-        rounds_played[block] = round;
-        rounds_played[block].notify_all();
-      }
+      rounds_played[i] = round;
+      rounds_played[j] = round;
     };
     // A thread stops only between matches, so none that another waits for is left unplayed.
     const auto keep_playing = [&](size_t /*thread*/) {
