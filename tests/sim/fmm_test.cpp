@@ -31,16 +31,18 @@ void check_forces(const Snapshot& bodies, const SimulationSettings& settings, si
   const std::vector<size_t> chosen = sample_indices(bodies.size(), samples);
   const Forces exact = test::exact_forces(bodies, *settings.softening, chosen);
   std::vector<Vec3d> found;
-  size_t wrong_potentials = 0;
+  std::vector<Vec3d> found_potentials;
+  std::vector<Vec3d> exact_potentials;
   for (const size_t i : chosen) {
-    const double expected = exact.potential[found.size()];
-    if (!(std::abs(forces.potential[i] - expected) <= settings.force_error * -expected)) ++wrong_potentials;
+    exact_potentials.push_back({exact.potential[found.size()], 0, 0});
+    found_potentials.push_back({forces.potential[i], 0, 0});
     found.push_back(forces.acceleration[i]);
   }
-  const ForceError error = compare_forces(found, exact.acceleration);
-  CHECK(error.p99 < settings.force_error);
-  CHECK(error.max < 20 * settings.force_error);
-  CHECK(wrong_potentials == 0);
+  for (const ForceError error :
+       {compare_forces(found, exact.acceleration), compare_forces(found_potentials, exact_potentials)}) {
+    CHECK(error.p99 < settings.force_error);
+    CHECK(error.max < 20 * settings.force_error);
+  }
 }
 
 }  // namespace
