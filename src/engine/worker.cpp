@@ -37,7 +37,8 @@ void stop_playing(WorkerMailbox& mailbox) {
 
 }  // namespace
 
-Worker::Worker() : mailbox_(std::make_unique<WorkerMailbox>()), thread_(run_worker_loop, std::ref(*mailbox_)) {}
+Worker::Worker()
+    : mailbox_(std::make_unique<WorkerMailbox>()), thread_(run_worker_loop, std::ref(*mailbox_)) {}
 
 Worker::~Worker() {
   post(*mailbox_, [](WorkerMailbox& mailbox) {
@@ -60,13 +61,18 @@ void Worker::enqueue(WorkerTask task) {
   });
 }
 
-std::future<void> Worker::load(std::string activity, std::function<Simulation()> make) {
+std::future<void> Worker::load(std::string activity, std::function<Simulation()> make,
+                               std::function<void(Session&)> prepare) {
   auto promise = std::make_shared<std::promise<void>>();
   std::future<void> future = promise->get_future();
   enqueue({.kind = WorkerTask::Kind::Load,
            .activity = std::move(activity),
            .make = std::move(make),
-           .run = [promise](Session&) { return [promise] { promise->set_value(); }; },
+           .run =
+               [promise, prepare = std::move(prepare)](Session& session) {
+                 if (prepare) prepare(session);
+                 return [promise] { promise->set_value(); };
+               },
            .fail = [promise](const std::exception_ptr& error) { promise->set_exception(error); }});
   return future;
 }

@@ -16,9 +16,11 @@ class Worker {
   Worker();
   ~Worker();
 
-  // Replaces the simulation with the one that `make` returns on the worker's thread. It starts paused, with the
-  // default playback, and questions that still wait are dropped. If `make` throws, the present one goes on.
-  std::future<void> load(std::string activity, std::function<Simulation()> make);
+  // Replaces the simulation with the one that `make` returns on the worker's thread. It starts paused, with
+  // the default playback, and questions that still wait are dropped. If `make` throws, the present one goes
+  // on. `prepare` runs on the new session before its first frame.
+  std::future<void> load(std::string activity, std::function<Simulation()> make,
+                         std::function<void(Session&)> prepare = {});
 
   // Runs `job(Session&)` as soon as possible: a step under way is discarded whole. The job may do anything,
   // even replace the simulation.

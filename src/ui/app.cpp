@@ -62,9 +62,14 @@ void App::begin_opening(SourceRequest request, bool keep_view) {
   refusal.reset();
   if (!is_opening()) play_when_shown_ = play_when_shown_ || status_.playing;
   auto source = std::make_shared<OpenSource>();
-  auto done = worker.load("Opening " + request.names.front(), [request, source, most = most_bodies, &control = worker.control()] {
+  const auto make = [request, source, most = most_bodies, &control = worker.control()] {
     return open_source(request, most, control, *source);
-  });
+  };
+  // A checkpoint that was saved between two steps continues from the one before.
+  const auto show_its_moment = [source](Session& session) {
+    if (source->time > session.simulation.time()) session.shown = source->time;
+  };
+  auto done = worker.load("Opening " + request.names.front(), make, show_its_moment);
   openings_.push_back({std::move(request), keep_view, source, std::move(done)});
 }
 
@@ -109,17 +114,20 @@ void App::with_snapshot(std::function<void(Snapshot)> then) {
     session.simulation.pack(*frame, session.shown);
     return std::pair(session.simulation.snapshot(session.shown), frame);
   };
-  when_ready(worker.ask("Copying the bodies", copy), [this, then = std::move(then), opened = opened_count_](auto moment) {
-    auto& [snapshot, frame] = moment;
-    if (opened != opened_count_) throw Error("Nothing was saved, since another scene was opened meanwhile");
-    // While the run plays, the picture on show is a little older or newer than the copy.
-    const std::shared_ptr<const Frame> waiting = frame_interval ? nullptr : worker.take_frame();
-    const std::shared_ptr<const Frame> newest = waiting ? waiting : frame_;
-    if (!frame_ || frame_->time != frame->time) show(frame);
-    record_settings(present_settings().view, snapshot.settings);
-    guard([&] { then(std::move(snapshot)); });
-    if (newest && newest != frame_ && (frame_interval || newest->time >= frame->time)) show(newest);
-  });
+  when_ready(worker.ask("Copying the bodies", copy),
+             [this, then = std::move(then), opened = opened_count_](auto moment) {
+               auto& [snapshot, frame] = moment;
+               if (opened != opened_count_)
+                 throw Error("Nothing was saved, since another scene was opened meanwhile");
+               // While the run plays, the picture on show is a little older or newer than the copy.
+               const std::shared_ptr<const Frame> waiting = frame_interval ? nullptr : worker.take_frame();
+               const std::shared_ptr<const Frame> newest = waiting ? waiting : frame_;
+               if (!frame_ || frame_->time != frame->time) show(frame);
+               record_settings(present_settings().view, snapshot.settings);
+               guard([&] { then(std::move(snapshot)); });
+               if (newest && newest != frame_ && (frame_interval || newest->time >= frame->time))
+                 show(newest);
+             });
 }
 
 void App::play() {

@@ -32,24 +32,14 @@ void Commands::finish_button(std::string_view name, bool clicked) const {
 }
 
 std::string key_name(ImGuiKeyChord key) {
-  switch (key) {
-    case ImGuiKey_None:
-      return "";
-    case ImGuiKey_LeftBracket:
-      return "[";
-    case ImGuiKey_RightBracket:
-      return "]";
-    case ImGuiKey_Minus:
-      return "-";
-    case ImGuiKey_Equal:
-      return "=";
-    case ImGuiKey_RightArrow:
-      return "Right";
-    case ImGuiKey_LeftArrow:
-      return "Left";
-    default:
-      return ImGui::GetKeyChordName(key);
+  if (key == ImGuiKey_None) return "";
+  static constexpr std::pair<std::string_view, std::string_view> kPrinted[] = {
+      {"LeftBracket", "["}, {"RightBracket", "]"}, {"Minus", "-"}, {"Equal", "="}, {"Arrow", ""}};
+  std::string name = ImGui::GetKeyChordName(key);
+  for (const auto& [ours, printed] : kPrinted) {
+    if (name.ends_with(ours)) name.replace(name.size() - ours.size(), ours.size(), printed);
   }
+  return name;
 }
 
 bool keys_are_free() {

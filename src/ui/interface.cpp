@@ -183,17 +183,20 @@ float Interface::draw_side(Place side, std::string& open, float bottom) {
 void Interface::draw_picture(unsigned framebuffer) {
   const ImGuiIO& io = ImGui::GetIO();
   const ImVec2 pixels = io.DisplaySize * io.DisplayFramebufferScale;
-  const Framing shot{app_.camera, app_.view, {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}, margins_};
+  const Framing shot{
+      app_.camera, app_.view, {static_cast<int>(pixels.x), static_cast<int>(pixels.y)}, margins_};
   const bool changed = std::exchange(shot_, shot) != shot || app_.picture_is_stale;
   const bool touched = !ImGui::GetCurrentContext()->InputEventsTrail.empty() || app_.is_waiting();
   seconds_at_rest_ = changed || touched ? 0 : seconds_at_rest_ + io.DeltaTime;
-  app_.picture_is_stale = false;
+  // ImGui takes in about one key a frame, so where drawing is slow it waits until the typing is caught up.
+  const bool draws = changed && !(io.WantTextInput && ImGui::GetCurrentContext()->InputEventsQueue.Size > 2);
+  app_.picture_is_stale = changed && !draws;
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glClearColor(0, 0, 0, 1);
   glClear(GL_COLOR_BUFFER_BIT);
   // Between two sources the last picture stays, so that nothing flashes.
   app_.guard([&] {
-    if (app_.frame() != nullptr && changed) app_.renderer.draw(shot.camera, shot.view, shot.viewport, margins_);
+    if (app_.frame() != nullptr && draws) app_.renderer.draw(shot.camera, shot.view, shot.viewport, margins_);
     app_.renderer.present(framebuffer);
   });
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);

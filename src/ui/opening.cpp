@@ -81,6 +81,7 @@ Simulation open_source(SourceRequest request, int64_t most, WorkControl& control
   if (request.names.size() > 1) opened.title += fmt::format(" and {} more", request.names.size() - 1);
   opened.request = std::move(request);
   opened.origin = source.origin;
+  opened.time = source.snapshot.time;
   opened.format = source.format;
   opened.settings = source.settings;
   opened.notes = source.notes;

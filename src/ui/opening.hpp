@@ -15,6 +15,7 @@ struct SourceRequest {
 struct OpenSource {
   SourceRequest request;  // opens the same bodies again
   Origin origin;
+  double time = 0;
   std::string title;
   std::string format;
   const SceneInfo* scene = nullptr;  // null unless it is built in

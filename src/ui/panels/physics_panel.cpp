@@ -94,7 +94,8 @@ class PhysicsPanel final : public Panel {
     heading("Motion");
     parameter_label(take("integrator"), app.units());
     if (auto integrator = choice("integrator", integrator_options(plan), settings.integrator)) {
-      changes["integrator"] = *integrator;
+      // One integrator's step and accuracy do not suit another.
+      changes = {{"integrator", *integrator}, {"dt", "auto"}, {"accuracy", "auto"}};
     }
     parameter_row(take("dt"), app.units(), changes, {plan.dt, reason_for(plan, "dt")}, "Time step");
     parameter_row(take("damping"), app.units(), changes,

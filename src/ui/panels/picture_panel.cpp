@@ -31,7 +31,8 @@ class PicturePanel final : public Panel {
     SettingsText changes;
     heading("Light and colour");
     for (const Parameter& parameter : parameters) {
-      if (!has_own_control(parameter.name)) parameter_row(parameter, app.units(), changes);
+      if (!has_own_control(parameter.name))
+        parameter_row(parameter, app.units(), changes, {}, parameter.name == "color" ? "Colour" : "");
     }
 
     heading("Camera");
@@ -46,7 +47,8 @@ class PicturePanel final : public Panel {
 
  private:
   static std::vector<Option> follow_options(const App& app) {
-    std::vector<Option> options{{"none", "Nothing"}, {"center", "Centre of mass"}, {"densest", "Densest point"}};
+    std::vector<Option> options{
+        {"none", "Nothing"}, {"center", "Centre of mass"}, {"densest", "Densest point"}};
     if (app.frame() != nullptr) {
       for (const FrameMarker& marker : app.frame()->markers) {
         if (!marker.name.empty()) options.push_back({marker.name});
