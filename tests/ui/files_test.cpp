@@ -64,6 +64,7 @@ TEST_CASE("a saved scene holds the settings and the camera") {
   Driver user;
   user.open_card("Physics");
   user.enter("softening", "0.125");
+  user.settle();
   user.drag(user.middle(), user.middle() + ImVec2(60, 0));
   name_a_file(user, ImGuiMod_Ctrl | ImGuiKey_S, user.folder / "mine");
   const Source saved = load_source((user.folder / "mine.toml").string());
