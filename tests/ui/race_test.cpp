@@ -27,6 +27,16 @@ TEST_CASE("the race times every solver, and a click makes one live", "[gpu]") {
   CHECK(user.plan().solver_options.block_size == 128);
 }
 
+TEST_CASE("with no GPU, the race still explains the CUDA kernels") {
+  if (!gpu_survey().gpus.empty()) SKIP("there is a GPU");
+  Driver user;
+  user.open_card("Race");
+  user.click("Why each beats the one before");
+  user.frames(2);
+  CHECK(user.sees("absent/tiled"));
+  CHECK_FALSE(user.sees("absent/simd"));
+}
+
 TEST_CASE("a race can be stopped and started again") {
   Driver user("plummer", {{"n", "3000"}, {"integrator", "leapfrog"}, {"device", "cpu"}});
   user.open_card("Race");

@@ -45,16 +45,17 @@ StartingGrid line_up(Simulation& simulation) {
   return grid;
 }
 
+// The limits lie where rounding would bring in an exponent.
 std::string time_text(double milliseconds) {
-  if (milliseconds < 1) return fmt::format("{:.3g} µs", milliseconds * 1e3);
-  if (milliseconds < 1e3) return fmt::format("{:.3g} ms", milliseconds);
-  if (milliseconds < 1e6) return fmt::format("{:.3g} s", milliseconds / 1e3);
+  if (milliseconds < 0.9995) return fmt::format("{:.3g} µs", milliseconds * 1e3);
+  if (milliseconds < 999.5) return fmt::format("{:.3g} ms", milliseconds);
+  if (milliseconds < 999'500) return fmt::format("{:.3g} s", milliseconds / 1e3);
   return milliseconds < 3.6e6 ? fmt::format("{:.0f} min", milliseconds / 6e4)
                               : fmt::format("{:.1f} h", milliseconds / 3.6e6);
 }
 
 std::string ratio_text(double ratio) {
-  return ratio < 100 ? fmt::format("{:.2g}×", ratio) : with_commas(std::llround(ratio)) + "×";
+  return ratio < 10 ? fmt::format("{:.2g}×", ratio) : with_commas(std::llround(ratio)) + "×";
 }
 
 class RacePanel final : public Panel {
@@ -81,8 +82,7 @@ class RacePanel final : public Panel {
     if (grid_.lanes.empty()) {
       paragraph(
           "Times a step of every solver on the present bodies, from a plain loop to the tensor cores, and "
-          "says why each "
-          "beats the one before.");
+          "says why each beats the one before.");
     } else {
       paragraph(fmt::format(
           "One step of {} bodies. The bars show speed, on a logarithmic scale. Click one to run it.",
@@ -90,11 +90,22 @@ class RacePanel final : public Panel {
       for (const Lane& lane : grid_.lanes) draw_lane(app, lane);
       draw_block_size(app);
     }
-    if (gpu_survey().gpus.empty())
-      paragraph("The CUDA kernels cannot take part: " + gpu_survey().why_none + ".", color::kWarning);
+    if (gpu_survey().gpus.empty()) draw_absent_rungs();
   }
 
  private:
+  // With no GPU, the ladder can still be read.
+  static void draw_absent_rungs() {
+    paragraph("The CUDA kernels cannot take part: " + gpu_survey().why_none + ".", color::kWarning);
+    if (!fold("Why each beats the one before")) return;
+    for (const SolverInfo& solver : solver_table()) {
+      if (solver.on_cpu != nullptr) continue;
+      text(solver.name);
+      landmark("absent/" + std::string(solver.name));
+      paragraph(solver.advantage);
+    }
+  }
+
   void stop(App& app) {
     app.worker.cancel_questions();
     running_ = false;
@@ -128,6 +139,8 @@ class RacePanel final : public Panel {
       if (lane.settings.block_size == timed_block_size_) lane.result = row;
     } catch (const Error& error) {
       lane.failure = error.what();
+    } catch (const std::bad_alloc&) {
+      lane.failure = "Out of memory";
     }
   }
 
@@ -151,10 +164,11 @@ class RacePanel final : public Panel {
   }
 
   static std::string rate_text(const RaceRow& row) {
-    std::string words = with_prefix(row.interactions_per_second()) + " pairs/s";
+    std::string words =
+        (row.solver->all_pairs ? "" : "as if ") + with_prefix(row.interactions_per_second()) + " pairs/s";
     if (const auto share = row.share_of_peak())
       words += fmt::format("  ·  {:.{}f}% of peak", 100 * *share, *share < 0.01 ? 3 : 0);
-    return words + fmt::format("  ·  error {:.0e}", row.error.p99);
+    return words + (row.error.p99 == 0 ? "  ·  error 0" : fmt::format("  ·  error {:.0e}", row.error.p99));
   }
 
   static std::string detail_text(const RaceRow& row) {
