@@ -260,7 +260,10 @@ std::string format_quantity(double value, Dimension dimension, const Units& unit
     return fmt::format("{:.4g} /{}", value * units.in_si(Rate) * unit.in_si, unit.name);
   }
   const Unit& unit = readable_unit(in_si, dimension);
-  return fmt::format("{:.4g} {}", value * units.in_si(dimension) / unit.in_si, unit.name);
+  const double number = value * units.in_si(dimension) / unit.in_si;
+  const bool reads_whole = std::abs(number) >= 9999.5 && std::abs(number) < 1e6;
+  return reads_whole ? fmt::format("{:.0f} {}", number, unit.name)
+                     : fmt::format("{:.4g} {}", number, unit.name);
 }
 
 }  // namespace orrery

@@ -63,6 +63,7 @@ TEST_CASE("quantities are shown in the unit that suits their size") {
   CHECK(format_quantity(2, Time, kGalacticUnits) == "1.956 Gyr");
   CHECK(format_quantity(0.05, Length, kGalacticUnits) == "50 pc");
   CHECK(format_quantity(-220, Velocity, kGalacticUnits) == "-220 km/s");
+  CHECK(format_quantity(5e7, Length, parse_units("si")) == "50000 km");
   CHECK(format_quantity(0, Time, parse_units("solar")) == "0 yr");
   CHECK(format_quantity(3.0035e-6, Mass, parse_units("solar")) == "1 Mearth");
 }
