@@ -31,7 +31,8 @@ uint32_t frames_in(const std::string& mp4) {
 }
 
 double brightness(const Image& image) {
-  return std::accumulate(image.pixels.begin(), image.pixels.end(), 0.0) / static_cast<double>(image.pixels.size());
+  return std::accumulate(image.pixels.begin(), image.pixels.end(), 0.0) /
+         static_cast<double>(image.pixels.size());
 }
 
 TEST_CASE("a picture opens as the moment that it shows, and draws the same again") {
@@ -58,7 +59,10 @@ TEST_CASE("a video takes any size and name, and ends at its time") {
   require_able_to_write("a.mp4");
   const Workplace here;
   const std::string name = "-i a:b %d;$x.mp4";
-  const std::string line = fmt::format("render figure-eight --size 65x37 --seconds 0.5 --until 2 --orbit 20 --keyframes '0.5: distance=9' '--out={}'", name);
+  const std::string line = fmt::format(
+      "render figure-eight --size 65x37 --seconds 0.5 --until 2 --orbit 20 --keyframes '0.5: distance=9' "
+      "'--out={}'",
+      name);
   CHECK(here.json(line)["time"] == 2);
   CHECK(frames_in(here.text(name)) == 15);
   CHECK(here.attempt(line).says("--force"));
@@ -72,7 +76,8 @@ TEST_CASE("an interrupted video plays") {
   const int signal = GENERATE(SIGINT, SIGKILL);
   const Workplace here;
   Program program(here, "render figure-eight --size 64x36 --seconds 1e5 --out a.mp4");
-  while (!here.has("a.mp4") && !program.has_ended()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  while (!here.has("a.mp4") && !program.has_ended())
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
   program.send(signal);
   CHECK(program.wait().exit_code == (signal == SIGINT ? 1 : -SIGKILL));
   // After a kill, ffmpeg completes the file by itself.
@@ -85,7 +90,9 @@ TEST_CASE("an interrupted video plays") {
 TEST_CASE("a missing ffmpeg is reported before any work") {
   require_able_to_write("a.png");
   const Workplace here;
-  const Outcome outcome = Program(here, "render missing.csv --out a.mp4", {.environment = {"PATH=", "ORRERY_MEDIA_PREFIX=none"}}).wait();
+  const Outcome outcome =
+      Program(here, "render missing.csv --out a.mp4", {.environment = {"PATH=", "ORRERY_MEDIA_PREFIX=none"}})
+          .wait();
   CHECK(outcome.exit_code == 1);
   CHECK(outcome.says("ffmpeg"));
   CHECK(here.files().empty());
@@ -95,7 +102,8 @@ TEST_CASE("render refuses options that make no sense") {
   require_able_to_write("a.png");
   const Workplace here;
   for (const char* options : {"--out a.jpg", "--out a.png --size 9000x10", "--out a.png --seconds 3",
-                              "--out a.png --size 8000x10 --supersample 3", "--out a.png --until -1"}) {
+                              "--out a.png --size 8000x10 --supersample 3", "--out a.png --until -1",
+                              "--out a.png --follow Vulcan", "--out a.png --follow 4"}) {
     CAPTURE(options);
     CHECK(here.attempt(std::string("render figure-eight ") + options).exit_code == 2);
   }

@@ -6,12 +6,14 @@
 #include "cli/process.hpp"
 #include "cli/report.hpp"
 #include "cli/view/studio.hpp"
+#include "core/names.hpp"
 #include "core/text.hpp"
 #include "engine/pace.hpp"
 #include "engine/pictures/keyframes.hpp"
 #include "engine/pictures/picture.hpp"
 #include "engine/pictures/video_writer.hpp"
 #include "render/gl.hpp"
+#include "sim/following.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -128,6 +130,14 @@ void refuse_video_options(const Invocation& invocation) {
   }
 }
 
+// The camera would otherwise stand still, which shows only once the video is made.
+void require_followable(const Snapshot& bodies, const std::string& follow) {
+  std::vector<std::string_view> known{"none", "center", "densest"};
+  if (std::ranges::count(known, follow) > 0 || find_body(bodies, follow)) return;
+  std::ranges::copy_if(bodies.name, std::back_inserter(known), std::not_fn(&std::string::empty));
+  throw UsageError("--follow: " + unknown_name_message("body", follow, known));
+}
+
 }  // namespace
 
 void render_command(const Invocation& invocation) {
@@ -150,6 +160,7 @@ void render_command(const Invocation& invocation) {
   if (video || invocation.has("until")) require_runnable(source);
   warn_of_obstacle(source);
   const ViewSettings view = source.settings.view;
+  if (invocation.overrides.contains("follow")) require_followable(source.snapshot, view.follow);
   const Origin origin = source.origin;
 
   WorkControl& control = stop_on_signals();
