@@ -114,13 +114,9 @@ Margins Interface::draw_surroundings() {
     for (const Row& row : rows_) call_panel([&] { row.panel->draw_overlay(app_); });
   }
   const float bar_top = draw_transport(app_, dp(kGap), [&] {
-    bool filled = false;
     for (const Row& row : rows_) {
-      if (row.info->place != Place::Transport) continue;
-      call_panel([&] { row.panel->draw(app_); });
-      filled = true;
+      if (row.info->place == Place::Transport) call_panel([&] { row.panel->draw(app_); });
     }
-    return filled;
   });
   draw_activity(app_, bar_top - dp(kGap));
   const float left = draw_side(Place::Left, layout_.left, bar_top - dp(kGap));

@@ -44,6 +44,12 @@ void heading(std::string_view words) {
 
 void tooltip(std::string_view words, std::string_view footnote) {
   if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_ForTooltip) || ImGui::IsItemActive()) return;
+  // At the foot of the screen there is no room below the mouse, and beside it lies the item itself.
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  if (ImGui::GetItemRectMin().y > screen.y - dp(60)) {
+    const float x = ImGui::GetMousePos().x;
+    ImGui::SetNextWindowPos({x, screen.y - dp(64)}, ImGuiCond_Always, {x / screen.x, 1});
+  }
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {dp(10), dp(7)});
   if (ImGui::BeginTooltip()) {
     ImGui::PushTextWrapPos(dp(330));

@@ -17,7 +17,9 @@ int speed_notch(double speed) {
   return static_cast<int>(std::lround(std::clamp<double>(std::log2(speed), kSlowest, kFastest + 1)));
 }
 
-double speed_at(int notch) { return notch > kFastest ? Simulation::kNever : std::ldexp(1, std::max(notch, kSlowest)); }
+double speed_at(int notch) {
+  return notch > kFastest ? Simulation::kNever : std::ldexp(1, std::max(notch, kSlowest));
+}
 
 std::string speed_text(double speed) {
   if (std::isinf(speed)) return "Full speed";
@@ -36,24 +38,20 @@ void speed_slider(App& app, float width) {
                       per_second(app.status().pace)));
 }
 
-void draw_clock(const App& app) {
-  const ImVec2 middle = ImGui::GetWindowPos() + ImGui::GetWindowSize() / 2;
-  draw_text(*ImGui::GetWindowDrawList(), middle, {0.5F, 0.5F}, "Step " + with_commas(app.status().steps), color::kDim);
-}
-
 }  // namespace
 
 void add_transport_commands(App& app) {
   const auto change_speed = [&app](int by) { app.speed = speed_at(speed_notch(app.speed) + by); };
   app.commands.add({"Play or pause", ImGuiKey_Space,
                     [&app] { app.worker.status().playing ? app.worker.pause() : app.worker.play(); }});
-  app.commands.add({.name = "One step", .key = ImGuiKey_N, .run = [&app] { app.worker.step(); }, .repeats = true});
+  app.commands.add(
+      {.name = "One step", .key = ImGuiKey_N, .run = [&app] { app.worker.step(); }, .repeats = true});
   app.commands.add({"Start again", ImGuiKey_R, [&app] { app.restart(); }});
   app.commands.add({"Slower", ImGuiKey_LeftBracket, [=] { change_speed(-1); }});
   app.commands.add({"Faster", ImGuiKey_RightBracket, [=] { change_speed(1); }});
 }
 
-float draw_transport(App& app, float gap, const std::function<bool()>& draw_middle) {
+float draw_transport(App& app, float gap, const std::function<void()>& draw_middle) {
   const ImVec2 screen = ImGui::GetIO().DisplaySize;
   const float side = dp(34);
   const float padding = dp(7);
@@ -71,7 +69,8 @@ float draw_transport(App& app, float gap, const std::function<bool()>& draw_midd
   };
   commands.icon_button("Start again", Icon::Reset, side);
   next(dp(4), side);
-  commands.icon_button("Play or pause", app.status().playing ? Icon::Pause : Icon::Play, side, Emphasis::Primary);
+  commands.icon_button("Play or pause", app.status().playing ? Icon::Pause : Icon::Play, side,
+                       Emphasis::Primary);
   next(dp(4), side);
   commands.icon_button("One step", Icon::Step, side);
 
@@ -79,7 +78,7 @@ float draw_transport(App& app, float gap, const std::function<bool()>& draw_midd
   next(dp(10), side);
   const float free_width = ImGui::GetContentRegionAvail().x - speed_width - 4 * side - dp(24);
   if (ImGui::BeginChild("middle", {std::max(free_width, 1.0F), side}, 0, ImGuiWindowFlags_NoScrollbar)) {
-    if (!draw_middle()) draw_clock(app);
+    draw_middle();
   }
   ImGui::EndChild();
 
@@ -89,8 +88,8 @@ float draw_transport(App& app, float gap, const std::function<bool()>& draw_midd
   commands.icon_button("Save a picture", Icon::Camera, side);
   next(0, side);
   const bool recording = app.frame_interval.has_value();
-  commands.icon_button("Record a video, or stop", recording ? Icon::Stop : Icon::Record, side, Emphasis::Quiet,
-                       recording ? std::optional(color::kBad) : std::nullopt);
+  commands.icon_button("Record a video, or stop", recording ? Icon::Stop : Icon::Record, side,
+                       Emphasis::Quiet, recording ? std::optional(color::kBad) : std::nullopt);
   next(0, side);
   commands.icon_button("Full screen", Icon::Expand, side);
   next(0, side);

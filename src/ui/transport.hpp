@@ -6,8 +6,8 @@ namespace orrery::ui {
 
 void add_transport_commands(App& app);
 
-// The bar along the bottom, `gap` above the edge. Gives its top. `draw_middle` says whether it drew anything.
-float draw_transport(App& app, float gap, const std::function<bool()>& draw_middle);
+// The bar along the bottom, `gap` above the edge. Gives its top.
+float draw_transport(App& app, float gap, const std::function<void()>& draw_middle);
 
 // What the worker is busy with, above `bottom`, if it takes long enough to notice.
 void draw_activity(App& app, float bottom);
