@@ -95,6 +95,8 @@ void App::finish_opening(Opening opening) {
   view = source_->settings.view;
   camera_is_placed_ = false;
   for (const std::string& note : source_->notes) notices.tell(note);
+  if (source_->format == "picture" && !is_opening() && std::exchange(play_when_shown_, false))
+    notices.tell("This is the picture's moment. Space plays on from it.");
 }
 
 void App::configure(SettingsText changes) {

@@ -25,8 +25,9 @@ TEST_CASE("a picture taken in mid-run replaces no file, and opens at its moment 
   const Image saved = read_png(path);
   CHECK(saved.width == Display().width);
 
-  user.app().open({{path.string()}}, /*play=*/false);
+  user.app().open({{path.string()}});
   user.settle();
+  CHECK_FALSE(user.app().worker.status().playing);
   CHECK(user.app().frame()->time > 0);
   CHECK(user.app().camera == camera);
   user.app().renderer.draw(camera, user.app().view, {saved.width, saved.height}, {});
@@ -34,6 +35,18 @@ TEST_CASE("a picture taken in mid-run replaces no file, and opens at its moment 
   double difference = 0;
   for (size_t i = 0; i < saved.pixels.size(); ++i) difference += std::abs(saved.pixels[i] - again.pixels[i]);
   CHECK(difference / static_cast<double>(saved.pixels.size()) < 0.05);
+}
+
+TEST_CASE("a scene saved from a picture opens") {
+  Driver user;
+  user.click("Save a picture");
+  user.settle();
+  user.app().open({{(user.folder / "plummer-001.png").string()}});
+  user.settle();
+  user.press(ImGuiMod_Ctrl | ImGuiKey_S);
+  user.enter("File name", "moment.toml");
+  user.settle();
+  CHECK(load_source((user.folder / "moment.toml").string()).snapshot.size() == 200);
 }
 
 TEST_CASE("Record makes a video whose frames are evenly spaced in simulated time") {

@@ -67,10 +67,10 @@ class Files final : public Panel {
       app.notices.tell("Saved " + choice.path.string());
     };
     const OpenSource& source = *app.source();
-    if (source.request.names.size() == 1 && source.snapshots.empty() && !app.rewind.timeline().is_edited) {
-      return save(source.request.names.front());
-    }
-    // No one source gives these bodies, so they go in a file of their own beside the scene.
+    const bool can_be_named =
+        source.request.names.size() == 1 && source.snapshots.empty() && source.format != "picture";
+    if (can_be_named && !app.rewind.timeline().is_edited) return save(source.request.names.front());
+    // Nothing that a scene can name gives these bodies, so they go in a file of their own beside the scene.
     const auto bodies = std::filesystem::path(choice.path).replace_extension(".bodies.hdf5");
     require_writable(bodies, choice.overwrite);
     app.with_snapshot([&app, bodies, save, overwrite = choice.overwrite](Snapshot snapshot) {
