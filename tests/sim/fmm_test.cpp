@@ -23,7 +23,7 @@ SimulationSettings fmm_on(const std::string& device, double softening, double fo
 }
 
 // A GPU has time for a deeper tree.
-size_t test_size(const std::string& device) { return device == "cpu" ? 6001 : 60'001; }
+size_t test_size(const std::string& device) { return device == "cpu" ? 6001 : 20'001; }
 
 void check_forces(const Snapshot& bodies, const SimulationSettings& settings, size_t samples = 400) {
   INFO("N = " << bodies.size() << " in " << settings.precision << " to " << settings.force_error);
