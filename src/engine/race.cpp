@@ -65,7 +65,7 @@ double typical_milliseconds(double budget, const MeanSeconds& mean_seconds) {
 }  // namespace
 
 double RaceRow::interactions_per_second() const {
-  return square(static_cast<double>(count)) / (step_milliseconds / 1e3);
+  return static_cast<double>(count) * static_cast<double>(massive_count) / (step_milliseconds / 1e3);
 }
 
 std::optional<double> RaceRow::share_of_peak() const {
@@ -109,7 +109,12 @@ RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience p
   settings.merge = false;
   Simulation simulation(bodies, settings);
   const Plan plan = simulation.plan();
-  RaceRow row{plan.solver, plan.device, plan.solver_options.precision, bodies.size(), bodies.size()};
+  RaceRow row{plan.solver,
+              plan.device,
+              plan.solver_options.precision,
+              bodies.size(),
+              simulation.profile().massive_count,
+              bodies.size()};
   if (row.solver->all_pairs && plan.integrator->name == "leapfrog") {
     SimulationSettings same = plan.pinned_settings();
     same.device = plan.device.name();

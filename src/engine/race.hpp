@@ -13,6 +13,7 @@ struct RaceRow {
   Device device;
   Precision precision = Precision::Single;
   size_t count = 0;
+  size_t massive_count = 0;
   // Below `count` for a solver too slow to finish. It was timed on this many of the bodies, and the times
   // were scaled up by the number of pairs.
   size_t timed_count = 0;
@@ -22,7 +23,8 @@ struct RaceRow {
   std::optional<KernelResources> kernel;
 
   bool is_partial() const { return timed_count < count; }
-  // N^2 over the time of a step. For a solver that skips pairs, the rate that all pairs would need.
+  // N^2, less the pulls of tracers, over the time of a step. For a solver that skips pairs, the rate that all
+  // pairs would need.
   double interactions_per_second() const;
   // At the customary 20 operations an interaction, of what the card's ordinary lanes can do.
   std::optional<double> share_of_peak() const;

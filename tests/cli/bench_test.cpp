@@ -6,7 +6,8 @@ namespace orrery::test {
 namespace {
 
 TEST_CASE("bench sweeps a list of N, and measures an error") {
-  const nlohmann::json rows = Workplace().json("bench plummer --solver direct --device cpu --precision single --n 300,1e3 --json");
+  const nlohmann::json rows =
+      Workplace().json("bench plummer --solver direct --device cpu --precision single --n 300,1e3 --json");
   REQUIRE(rows.size() == 2);
   CHECK(rows[1]["n"] == 1000);
   CHECK(rows[1]["solver"] == "simd");
@@ -25,6 +26,13 @@ TEST_CASE("bench with no solver races them all, and marks those too slow to fini
   CHECK(rows[0]["partial"] == true);
   CHECK(rows[0]["timed_n"] < 40000);
   CHECK(rows[1]["solver"] == "simd");
+}
+
+TEST_CASE("bench does not count the pulls of tracers") {
+  const nlohmann::json row =
+      Workplace().json("bench solar-system --n 1000 --solver direct --device cpu --json")[0];
+  const double pairs = row["interactions_per_second"].get<double>() * row["step_ms"].get<double>() / 1e3;
+  CHECK(std::lround(pairs) == 9 * 1000);
 }
 
 TEST_CASE("bench refuses a bad list before any work") {

@@ -23,7 +23,8 @@ class TimingsPanel final : public Panel {
     if (std::exchange(openings_, app.openings()) != app.openings()) energy_.clear();
     if (status.health && std::exchange(health_, status.health) != status.health) {
       // The first measurement is what the others are compared with.
-      if (health_->energy_error != 0 || !energy_.x().empty()) energy_.add(health_->now.time, std::abs(health_->energy_error));
+      if (health_->energy_error != 0 || !energy_.x().empty())
+        energy_.add(health_->now.time, std::abs(health_->energy_error));
     }
 
     const RenderTimings render = app.renderer.timings();
@@ -34,7 +35,8 @@ class TimingsPanel final : public Panel {
     seconds_ += app.timings.frame_milliseconds / 1e3;
     if (seconds_ < kSecondsPerPoint) return;
     clock_ += seconds_;
-    for (size_t i = 0; i < sums_.size(); ++i) frame_lines_[i].add(clock_, std::exchange(sums_[i], 0) / frames_);
+    for (size_t i = 0; i < sums_.size(); ++i)
+      frame_lines_[i].add(clock_, std::exchange(sums_[i], 0) / frames_);
     const double rate = std::exchange(frames_, 0) / std::exchange(seconds_, 0);
     frames_per_second_ = frames_per_second_ > 0 ? std::lerp(frames_per_second_, rate, 0.4) : rate;
     if (status.playing) add_phases(status.phases);
@@ -51,9 +53,11 @@ class TimingsPanel final : public Panel {
     figure(rate_text(status.steps_per_second), "steps/s", third);
     tooltip("At the present playback speed", fmt::format("At full speed, about {}", rate_text(step_rate)));
     ImGui::SameLine();
-    figure(rate_text(count * count * step_rate), "pairs/s", third);
-    tooltip("Interactions a second: N² over the time of a step",
-            all_pairs ? "" : "This solver does not visit every pair, so this is what summing them all would need");
+    figure(rate_text(count * (count - static_cast<double>(status.setup->profile.tracer_count())) * step_rate),
+           "pairs/s", third);
+    tooltip("Interactions a second: N², less the pulls of tracers, over the time of a step",
+            all_pairs ? ""
+                      : "This solver does not visit every pair, so this is what summing them all would need");
 
     plot("One step", step_lines_, {.unit = "ms"});
     plot("One frame", frame_lines_, {.unit = "ms"});
