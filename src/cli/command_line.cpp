@@ -142,7 +142,7 @@ class Parser {
     const size_t equals = pair.find('=');
     if (equals == std::string::npos) throw UsageError(fmt::format("--set needs KEY=VALUE, not '{}'", pair));
     std::string key = CLI::detail::trim_copy(pair.substr(0, equals));
- std::ranges::replace(key, '-', '_');
+    std::ranges::replace(key, '-', '_');
     Settings defaults;
     find_by_name(defaults.parameters(), key, "setting");
     invocation_.overrides[key] = CLI::detail::trim_copy(pair.substr(equals + 1));

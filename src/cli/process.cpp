@@ -89,7 +89,8 @@ void use_media_of_checkout() {
   std::error_code unreadable;
   const auto folder = std::filesystem::read_symlink("/proc/self/exe", unreadable).parent_path().parent_path();
   const std::filesystem::path media = folder / ".pixi/envs/media";
-  if (!unreadable && std::filesystem::exists(folder / "pixi.toml", unreadable)) setenv("ORRERY_MEDIA_PREFIX", media.c_str(), /*overwrite=*/0);
+  if (!unreadable && std::filesystem::exists(folder / "pixi.toml", unreadable))
+    setenv("ORRERY_MEDIA_PREFIX", media.c_str(), /*overwrite=*/0);
 #endif
 }
 

@@ -20,7 +20,8 @@ std::vector<std::filesystem::path> snapshot_series(const std::filesystem::path& 
     std::smatch parts;
     if (!entry.is_regular_file() || !std::regex_match(name, parts, kNumbered)) continue;
     // The digit in "final.hdf5" is no number, and the pictures of a run are not its snapshots.
-    const bool is_in_extension = !parts[4].matched && std::regex_search(parts.str(1), std::regex(R"(\.[A-Za-z]+$)"));
+    const bool is_in_extension =
+        !parts[4].matched && std::regex_search(parts.str(1), std::regex(R"(\.[A-Za-z]+$)"));
     if (is_in_extension || parts[4] == ".png" || (parts[3].matched && parts[3] != ".0")) continue;
     series[parts.str(1) + "/" + parts.str(4)].emplace(std::stoll(parts[2]), entry.path());
   }
@@ -28,7 +29,8 @@ std::vector<std::filesystem::path> snapshot_series(const std::filesystem::path& 
   if (series.empty()) {
     throw Error(fmt::format("{} holds no numbered snapshots, such as run_0001.hdf5", folder.string()));
   }
-  const auto longest = std::ranges::max_element(series, {}, [](const auto& one) { return one.second.size(); });
+  const auto longest =
+      std::ranges::max_element(series, {}, [](const auto& one) { return one.second.size(); });
   std::vector<std::filesystem::path> files;
   for (const auto& [number, path] : longest->second) files.push_back(path);
   return files;

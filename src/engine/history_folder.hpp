@@ -12,9 +12,9 @@ namespace orrery {
 // in several parts, the first part. Throws an Error if there is none.
 std::vector<std::filesystem::path> snapshot_series(const std::filesystem::path& folder);
 
-// Has a Worker show saved snapshots in place of taking steps, round and round, until something is changed: the
-// run then goes on from the one on show. Give it to Worker::observe before the History, and call it from jobs
-// of Worker::change; position() and set_rate() are for any thread.
+// Has a Worker show saved snapshots in place of taking steps, round and round, until something is changed:
+// the run then goes on from the one on show. Give it to Worker::observe before the History, and call it from
+// jobs of Worker::change; position() and set_rate() are for any thread.
 class FolderPlayer final : public WorkerObserver {
  public:
   struct Position {

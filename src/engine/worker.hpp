@@ -62,7 +62,7 @@ class Worker {
 
  private:
   template <class Job>
-  auto submit(WorkerTask::Kind kind, std::string activity, Job job) {
+  auto submit(WorkerTask::Kind kind, std::string&& activity, Job job) {
     using Result = std::invoke_result_t<Job&, Session&>;
     auto promise = std::make_shared<std::promise<Result>>();
     std::future<Result> future = promise->get_future();

@@ -25,7 +25,8 @@ constexpr double kRateWindow = 0.5;
 double now() { return std::chrono::duration<double>(WallClock::now().time_since_epoch()).count(); }
 
 Work work_of(const WorkerTask& task) {
-  if (task.kind == WorkerTask::Kind::Question) return task.activity.empty() ? Work::QuietQuestion : Work::Question;
+  if (task.kind == WorkerTask::Kind::Question)
+    return task.activity.empty() ? Work::QuietQuestion : Work::Question;
   return task.kind == WorkerTask::Kind::Load ? Work::Load : Work::Change;
 }
 
@@ -61,10 +62,13 @@ class Loop {
   double shown_time() { return session_->shown.value_or(simulation().time()); }
 
   void read_mailbox() {
-    for (auto& observer : std::exchange(mailbox_.new_observers, {})) observers_.push_back(std::move(observer));
+    for (auto& observer : std::exchange(mailbox_.new_observers, {}))
+      observers_.push_back(std::move(observer));
     if (playback_.origin != mailbox_.playback.origin || playback_.follow != mailbox_.playback.follow) {
- frame_is_stale_ = true; }
-    if (playback_.frame_interval.has_value() != mailbox_.playback.frame_interval.has_value()) restart_clocks();
+      frame_is_stale_ = true;
+    }
+    if (playback_.frame_interval.has_value() != mailbox_.playback.frame_interval.has_value())
+      restart_clocks();
     playback_ = mailbox_.playback;
     if (std::exchange(playing_, mailbox_.status.playing) != playing_) restart_clocks();
     frame_is_wanted_ = !mailbox_.frame;
@@ -200,7 +204,8 @@ class Loop {
   void adopt_simulation() {
     session_->has_new_setup = false;
     simulation().set_control(&mailbox_.control);
-    setup_ = std::make_shared<Setup>(simulation().plan(), simulation().profile(), simulation().labels().units);
+    setup_ =
+        std::make_shared<Setup>(simulation().plan(), simulation().profile(), simulation().labels().units);
     step_seconds_ = 0;
     phases_.clear();
     if (!smooth()) session_->shown.reset();
@@ -224,7 +229,8 @@ class Loop {
   // Frames.
 
   bool frame_is_due() const {
-    const bool racing = playing_ && std::isinf(playback_.pace) && !playback_.frame_interval && !frame_before_change_;
+    const bool racing =
+        playing_ && std::isinf(playback_.pace) && !playback_.frame_interval && !frame_before_change_;
     return frame_is_stale_ && frame_is_wanted_ && !(racing && now() < published_at_ + kRacingFrameSeconds);
   }
 
@@ -288,7 +294,8 @@ class Loop {
           time_a_step_after_ = began + kTimedStepInterval;
         }
       }
-      if (const int64_t left = most - (simulation().steps() - before); left > 0) simulation().advance(left, until);
+      if (const int64_t left = most - (simulation().steps() - before); left > 0)
+        simulation().advance(left, until);
     } catch (...) {
       account();
       throw;
@@ -313,7 +320,8 @@ class Loop {
   }
 
   bool smooth() const {
-    return step_seconds_ > 0 ? step_seconds_ < kSmoothStepSeconds : session_->simulation.size() <= kSurelySmoothCount;
+    return step_seconds_ > 0 ? step_seconds_ < kSmoothStepSeconds
+                             : session_->simulation.size() <= kSurelySmoothCount;
   }
 
   // The simulated time that playback should have reached by now.

@@ -19,7 +19,8 @@ double round_down(double value) {
 // The same, in the unit that the length is shown in.
 double round_length(double most, const Units& units) {
   const std::string text = format_quantity(most, Dimension::Length, units);
-  const auto unit = units.is_physical() ? parse_unit(text.substr(text.find(' ') + 1), Dimension::Length) : std::nullopt;
+  const auto unit =
+      units.is_physical() ? parse_unit(text.substr(text.find(' ') + 1), Dimension::Length) : std::nullopt;
   const double size = unit ? *unit / units.length_in_m : 1;
   return size * round_down(most / size);
 }

@@ -104,7 +104,7 @@ void Light::bind(const Shot& shot, GLuint bodies, int shrink) const {
       .dust = static_cast<float>(shot.view.dust),
       .resolved = shot.shows_galaxies() ? 0.0F : 1.0F,
       .target_depth = static_cast<float>(shot.camera.distance / frame.length_scale),
- .dark_weight = dark_weight};
+      .dark_weight = dark_weight};
   allocate_buffer(uniforms_, sizeof uniforms, &uniforms);
   glBindBufferBase(GL_UNIFORM_BUFFER, 0, uniforms_);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, bodies);

@@ -22,7 +22,8 @@ PointMass centre_of_mass(const BodyRange& bodies) {
       sum.position += scene.mass[i] * scene.position[i];
       sum.velocity += scene.mass[i] * scene.velocity[i];
     }
-    if (sum.mass > 0) chunks[first / BodyRange::kChunk] = {sum.mass, sum.position / sum.mass, sum.velocity / sum.mass};
+    if (sum.mass > 0)
+      chunks[first / BodyRange::kChunk] = {sum.mass, sum.position / sum.mass, sum.velocity / sum.mass};
   });
   return std::accumulate(chunks.begin(), chunks.end(), PointMass{}, combine);
 }

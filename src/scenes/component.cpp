@@ -20,7 +20,8 @@ std::string text_of(const Section& section, std::string_view key, std::string_vi
   return std::string(entry == nullptr || entry->is_list ? otherwise : entry->values[0]);
 }
 
-Snapshot read_particle_file(const Section& section, const std::filesystem::path& folder, const FileReader& read_file) {
+Snapshot read_particle_file(const Section& section, const std::filesystem::path& folder,
+                            const FileReader& read_file) {
   const std::string path = text_of(section, "path", "");
   if (path.empty()) section.fail("path", "a file needs a path, such as path = \"galaxy.hdf5\"");
   if (!read_file) section.fail("path", "particle files cannot be read here");
@@ -54,7 +55,10 @@ std::vector<Parameter> Component::parameters() {
           {.name = "argument", .field = &argument_},
           {.name = "orbit.around", .field = &orbit_.around},
           {.name = "orbit.pericentre", .field = &orbit_.pericentre, .dimension = kLength, .min = kAboveZero},
-          {.name = "orbit.semi_major_axis", .field = &orbit_.semi_major_axis, .dimension = kLength, .min = kAboveZero},
+          {.name = "orbit.semi_major_axis",
+           .field = &orbit_.semi_major_axis,
+           .dimension = kLength,
+           .min = kAboveZero},
           {.name = "orbit.distance", .field = &orbit_.distance, .dimension = kLength, .min = kAboveZero},
           {.name = "orbit.eccentricity", .field = &orbit_.eccentricity, .min = 0},
           {.name = "orbit.inclination", .field = &orbit_.inclination},
@@ -139,7 +143,8 @@ Placed Component::generate(const Slot& slot) const {
 
   if (!kind_.empty()) {
     const std::vector<std::string_view> names = kind_names();
-    std::ranges::fill(bodies.of(scene.kind), static_cast<Kind>(std::ranges::find(names, kind_) - names.begin()));
+    std::ranges::fill(bodies.of(scene.kind),
+                      static_cast<Kind>(std::ranges::find(names, kind_) - names.begin()));
   }
   if (!name_.empty() && model_->fixed_count() == 1U) {
     scene.name.resize(scene.size());

@@ -50,7 +50,8 @@ double true_anomaly(double mean_anomaly, double eccentricity) {
     eccentric -= step;
     if (std::abs(step) < 1e-9) break;
   }
-  return std::atan2(std::sqrt(1 - square(eccentricity)) * std::sin(eccentric), std::cos(eccentric) - eccentricity);
+  return std::atan2(std::sqrt(1 - square(eccentricity)) * std::sin(eccentric),
+                    std::cos(eccentric) - eccentricity);
 }
 
 }  // namespace orrery

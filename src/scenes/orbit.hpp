@@ -19,7 +19,9 @@ class Rotation {
   Rotation(double inclination, double node, double argument);
 
   Vec3d operator()(Vec3d v) const { return v.x * x_ + v.y * y_ + v.z * z_; }
-  Motion operator()(const Motion& motion) const { return {(*this)(motion.position), (*this)(motion.velocity)}; }
+  Motion operator()(const Motion& motion) const {
+    return {(*this)(motion.position), (*this)(motion.velocity)};
+  }
 
  private:
   Vec3d x_, y_, z_;

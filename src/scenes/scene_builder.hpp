@@ -27,6 +27,7 @@ struct SceneHeading {
 
 SceneHeading read_heading(const SceneDocument& document);
 
-Snapshot build_scene(const SceneDocument& document, const SourceSettings& settings, const FileReader& read_file);
+Snapshot build_scene(const SceneDocument& document, const SourceSettings& settings,
+                     const FileReader& read_file);
 
 }  // namespace orrery

@@ -27,9 +27,11 @@ void Section::read(const std::vector<Parameter>& parameters, const Units& units,
       if (entry.is_list) fail(entry.key, fmt::format("{} takes one value, not a list", entry.key));
       at(entry.key, [&] { parameter->set(entry.values[0], units); });
     } else if (vector != vectors.end()) {
-      if (entry.values.size() != 3) fail(entry.key, fmt::format("{} takes three numbers: [x, y, z]", entry.key));
+      if (entry.values.size() != 3)
+        fail(entry.key, fmt::format("{} takes three numbers: [x, y, z]", entry.key));
       for (int axis = 0; axis < 3; ++axis) {
-        const Parameter part{.name = vector->name, .field = &(*vector->field)[axis], .dimension = vector->dimension};
+        const Parameter part{
+            .name = vector->name, .field = &(*vector->field)[axis], .dimension = vector->dimension};
         at(entry.key, [&] { part.set(entry.values[axis], units); });
       }
     } else {

@@ -23,10 +23,24 @@ constexpr size_t kLargestSceneFile = size_t{4} << 20;
 
 // The files of assets/scenes, in the gallery's order.
 constexpr auto kSceneNames = std::to_array<std::string_view>({
-    "collision", "antennae", "andromeda", "ring-galaxy", "galaxy",  //
-    "plummer", "king", "hernquist", "stream",                       //
-    "cold-collapse", "shell", "random", "expand",                   //
-    "solar-system", "planets", "figure-eight", "pythagorean", "kozai-lidov",
+    "collision",
+    "antennae",
+    "andromeda",
+    "ring-galaxy",
+    "galaxy",  //
+    "plummer",
+    "king",
+    "hernquist",
+    "stream",  //
+    "cold-collapse",
+    "shell",
+    "random",
+    "expand",  //
+    "solar-system",
+    "planets",
+    "figure-eight",
+    "pythagorean",
+    "kozai-lidov",
 });
 
 bool is_scene_file(std::string_view source) { return lower_case(source).ends_with(kExtension); }
@@ -36,7 +50,8 @@ SceneText read_scene_file(const std::filesystem::path& path) {
   const uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw Error(fmt::format("cannot open {}: {}", path.string(), error.message()));
   if (size > kLargestSceneFile) {
-    throw Error(fmt::format("{}: a scene file is at most {}", path.string(), format_bytes(kLargestSceneFile)));
+    throw Error(
+        fmt::format("{}: a scene file is at most {}", path.string(), format_bytes(kLargestSceneFile)));
   }
   SceneText scene{path.string(), path.parent_path(), std::string(size, '\0')};
   if (!std::ifstream(path, std::ios::binary).read(scene.text.data(), static_cast<std::streamsize>(size))) {

@@ -48,7 +48,8 @@ std::string value_text(const Section& section, std::string_view key, const toml:
 void add_entry(Section& section, std::string key, const toml::node& node) {
   Section::Entry entry{.key = std::move(key), .is_list = node.is_array(), .line = node.source().begin.line};
   if (entry.is_list) {
-    for (const toml::node& item : *node.as_array()) entry.values.push_back(value_text(section, entry.key, item));
+    for (const toml::node& item : *node.as_array())
+      entry.values.push_back(value_text(section, entry.key, item));
   } else {
     entry.values.push_back(value_text(section, entry.key, node));
   }
@@ -60,7 +61,8 @@ Section read_section(const std::string& file, std::string_view name, const toml:
   Section section{.file = file, .line = node.source().begin.line};
   for (const auto& [key, value] : *node.as_table()) {
     if (const toml::table* inner = value.as_table()) {
-      for (const auto& [part, item] : *inner) add_entry(section, fmt::format("{}.{}", key.str(), part.str()), item);
+      for (const auto& [part, item] : *inner)
+        add_entry(section, fmt::format("{}.{}", key.str(), part.str()), item);
     } else {
       add_entry(section, std::string(key.str()), value);
     }
@@ -129,12 +131,17 @@ toml::table scene_of_file(std::string_view source, const SourceSettings& setting
 void prepend_included(SceneDocument& document) {
   const SceneHeading heading = read_heading(document);
   if (heading.include.empty()) return;
-  const SceneDocument included = document.top.at("include", [&] { return parse_scene(built_in_scene_text(heading.include)); });
+  const SceneDocument included =
+      document.top.at("include", [&] { return parse_scene(built_in_scene_text(heading.include)); });
   const std::string units = read_heading(included).units;
   if (units != heading.units) {
-    document.top.fail("include", units == "auto" ? fmt::format("to include {}, state no units", heading.include) : fmt::format("to include {}, state units = \"{}\"", heading.include, units));
+    document.top.fail("include",
+                      units == "auto"
+                          ? fmt::format("to include {}, state no units", heading.include)
+                          : fmt::format("to include {}, state units = \"{}\"", heading.include, units));
   }
-  document.components.insert(document.components.begin(), included.components.begin(), included.components.end());
+  document.components.insert(document.components.begin(), included.components.begin(),
+                             included.components.end());
 }
 
 }  // namespace
@@ -154,7 +161,8 @@ SceneDocument parse_scene(const SceneText& scene) {
         document.components.push_back(read_section(scene.name, key, item));
       }
     } else if (node.is_table() || node.is_array_of_tables()) {
-      fail(scene.name, node.source(), unknown_name_message("table", key, {"settings", "camera", "component"}));
+      fail(scene.name, node.source(),
+           unknown_name_message("table", key, {"settings", "camera", "component"}));
     } else {
       add_entry(document.top, std::string(key.str()), node);
     }

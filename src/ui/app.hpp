@@ -78,7 +78,7 @@ class App {
   Camera camera;
   Viewport viewport{};                   // in the mouse's coordinates, for Camera::project and the like
   double speed = 1;                      // infinity for as fast as the device goes
-  bool holds_frame = false;  // takes no new one while set
+  bool holds_frame = false;              // takes no new one while set
   std::optional<double> frame_interval;  // see Playback
 
   // Where pictures and videos go, and dialogs start.

@@ -51,8 +51,14 @@ void draw_icon(ImDrawList& list, Icon icon, ImVec2 center, float size, ImU32 col
       pen.stroke();
       return pen.fill({{-0.92F, -0.9F}, {-0.17F, -0.15F}, {-0.92F, -0.15F}});
     case Icon::Camera:
-      pen.line({{-0.95F, -0.5F}, {-0.5F, -0.5F}, {-0.3F, -0.8F}, {0.3F, -0.8F}, {0.5F, -0.5F}, {0.95F, -0.5F},
-                {0.95F, 0.75F}, {-0.95F, 0.75F}},
+      pen.line({{-0.95F, -0.5F},
+                {-0.5F, -0.5F},
+                {-0.3F, -0.8F},
+                {0.3F, -0.8F},
+                {0.5F, -0.5F},
+                {0.95F, -0.5F},
+                {0.95F, 0.75F},
+                {-0.95F, 0.75F}},
                ImDrawFlags_Closed);
       return pen.disc({0, 0.1F}, 0.34F);
     case Icon::Record:

@@ -14,7 +14,8 @@ std::filesystem::path layout_path() {
   for (const auto& [variable, below] :
        {std::pair("XDG_CONFIG_HOME", ""), std::pair("APPDATA", ""), std::pair("HOME", ".config")}) {
     const char* folder = std::getenv(variable);
-    if (folder != nullptr && *folder != 0) return std::filesystem::path(folder) / below / "orrery" / "layout.txt";
+    if (folder != nullptr && *folder != 0)
+      return std::filesystem::path(folder) / below / "orrery" / "layout.txt";
   }
   return {};
 }
@@ -30,7 +31,8 @@ Layout read_layout(const std::filesystem::path& path) {
       std::string name;
       std::getline(words, name);
       (key == "left" ? layout.left : layout.right) = name;
-    } else if (int width = 0, height = 0; key == "size" && words >> width >> height && width > 0 && height > 0) {
+    } else if (int width = 0, height = 0;
+               key == "size" && words >> width >> height && width > 0 && height > 0) {
       layout.width = width;
       layout.height = height;
     }
@@ -40,8 +42,10 @@ Layout read_layout(const std::filesystem::path& path) {
 
 void write_layout(const std::filesystem::path& path, const Layout& layout) {
   std::filesystem::create_directories(path.parent_path());
-  write_file(path, fmt::format("left {}\nright {}\nsize {} {}\n", layout.left, layout.right, layout.width, layout.height),
-             true);
+  write_file(
+      path,
+      fmt::format("left {}\nright {}\nsize {} {}\n", layout.left, layout.right, layout.width, layout.height),
+      true);
 }
 
 }  // namespace orrery::ui

@@ -28,7 +28,8 @@ void Notices::draw(float top) {
     ImGui::PushStyleVarY(ImGuiStyleVar_WindowPadding, dp(9));
     ImGui::PushStyleColor(ImGuiCol_Border, notice.is_error ? color::kBad : color::kPressed);
     if (begin_card(fmt::format("notice {}", i), {screen_width / 2, top}, {0.5F, 0})) {
-      if (ImGui::GetTopMostPopupModal() == nullptr) ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
+      if (ImGui::GetTopMostPopupModal() == nullptr)
+        ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
       ImGui::PushTextWrapPos(std::min(dp(520), screen_width - dp(60)));
       text(notice.text);
       ImGui::PopTextWrapPos();

@@ -47,7 +47,8 @@ struct Control {
         static_cast<float>((warp(value) - warp(parameter.min)) / (warp(parameter.max) - warp(parameter.min)));
     if (!slider(parameter.name, fraction, fmt::format("{:.3g}", value))) return std::nullopt;
     // A hundred stops, so that the middle of the range can be found again.
-    const double warped = std::lerp(warp(parameter.min), warp(parameter.max), std::round(fraction * 100) / 100.0);
+    const double warped =
+        std::lerp(warp(parameter.min), warp(parameter.max), std::round(fraction * 100) / 100.0);
     const double rounded = std::stod(fmt::format("{:.3g}", logarithmic ? std::exp(warped) : warped));
     return fmt::to_string(std::clamp(rounded, parameter.min, parameter.max));
   }
@@ -60,18 +61,22 @@ struct Control {
   Entry whole_number(std::optional<int64_t> value, bool optional) const {
     const auto show = [&](double x) { return fmt::format("{:.0f}", x); };
     if (value && *value > int64_t{1} << 52) return text_field(parameter.name, fmt::to_string(*value));
-    return stepped_field(value ? std::optional(static_cast<double>(*value)) : std::nullopt, optional, show, true);
+    return stepped_field(value ? std::optional(static_cast<double>(*value)) : std::nullopt, optional, show,
+                         true);
   }
 
   // A field between buttons that halve and double it. Emptying it goes back to "auto".
   template <class Show>
-  Entry stepped_field(std::optional<double> value, bool optional, const Show& show, bool whole = false) const {
+  Entry stepped_field(std::optional<double> value, bool optional, const Show& show,
+                      bool whole = false) const {
     const float side = ImGui::GetFrameHeight();
     const float gap = dp(3);
     const std::string hint = !optional ? "" : automatic.value ? show(*automatic.value) : "auto";
     Entry entry = text_field(parameter.name, value ? show(*value) : "", hint,
                              ImGui::GetContentRegionAvail().x - 2 * (side + gap));
-    if (optional) tooltip(value ? "Empty the field to choose automatically" : "Chosen automatically", value ? "" : automatic.reason);
+    if (optional)
+      tooltip(value ? "Empty the field to choose automatically" : "Chosen automatically",
+              value ? "" : automatic.reason);
     if (entry && entry->empty()) entry = optional ? Entry("auto") : std::nullopt;
 
     const double present = value.value_or(automatic.value.value_or(0));
@@ -79,11 +84,15 @@ struct Control {
     const double up = present != 0 ? 2 * present : whole ? 1 : automatic.value.value_or(0);
     const double down = !optional && automatic.value && present <= *automatic.value ? 0 : present / 2;
     for (const bool raise : {false, true}) {
-      const double next = std::clamp(raise ? up : whole ? std::floor(down) : down, parameter.min, parameter.max);
+      const double next = std::clamp(raise   ? up
+                                     : whole ? std::floor(down)
+                                             : down,
+                                     parameter.min, parameter.max);
       ImGui::SameLine(0, gap);
       ImGui::BeginDisabled(next == present || (present == 0 && up == 0));
       const std::string name = fmt::format("{}/{}", parameter.name, raise ? "double" : "halve");
-      if (icon_button(name, raise ? Icon::Plus : Icon::Minus, side, Emphasis::Plain)) entry = fmt::to_string(next);
+      if (icon_button(name, raise ? Icon::Plus : Icon::Minus, side, Emphasis::Plain))
+        entry = fmt::to_string(next);
       ImGui::EndDisabled();
       tooltip(raise ? "Double" : "Halve");
     }

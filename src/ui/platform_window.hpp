@@ -9,7 +9,8 @@ struct GLFWwindow;
 
 namespace orrery::ui {
 
-// A GLFW window whose GL context is current. It starts hidden. Throws an Error that says why it cannot be had.
+// A GLFW window whose GL context is current. It starts hidden. Throws an Error that says why it cannot be
+// had.
 class PlatformWindow {
  public:
   // The size is at a display scale of 1, unless `in_pixels`.

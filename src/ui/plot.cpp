@@ -137,7 +137,8 @@ void plot(std::string_view title, std::span<const Series> lines, const PlotOptio
       ImPlot::PlotLine("##line", lines[i].x().data(), y.data(), count);
       ImGui::PopID();
     }
-    if (std::ranges::any_of(lines, [](const Series& line) { return !line.x().empty(); })) label_axis(up, options);
+    if (std::ranges::any_of(lines, [](const Series& line) { return !line.x().empty(); }))
+      label_axis(up, options);
     ImPlot::EndPlot();
   }
   ImPlot::PopStyleVar();

@@ -41,7 +41,7 @@ struct WindowReport {
   Plan plan;
   double time = 0;
   int64_t steps = 0;
-  double steps_per_second = 0;  // from the end of its first step to the end of its last
+  double steps_per_second = 0;           // from the end of its first step to the end of its last
   std::shared_ptr<const Health> health;  // the last that was measured
 };
 

@@ -33,13 +33,13 @@ Program::Program(const ScratchFolder& folder, const std::string& line, Condition
   const std::filesystem::path out = streams_ / "out", err = streams_ / "err";
 
   const rlimit limit{conditions.largest_file.value_or(0), conditions.largest_file.value_or(0)};
-char** environment = environ;
-if (!conditions.environment.empty()) {
-conditions.environment.push_back(nullptr);
-environment = const_cast<char**>(conditions.environment.data());
-}
+  char** environment = environ;
+  if (!conditions.environment.empty()) {
+    conditions.environment.push_back(nullptr);
+    environment = const_cast<char**>(conditions.environment.data());
+  }
 
-process_ = fork();
+  process_ = fork();
   if (process_ == 0) {
     dup2(creat(out.c_str(), 0600), STDOUT_FILENO);
     dup2(creat(err.c_str(), 0600), STDERR_FILENO);

@@ -46,7 +46,8 @@ TEST_CASE("bad input gets a message that names the cause, and leaves no file") {
   const Workplace here;
   here.write("empty.csv", "");
   here.write("nan.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,nan,0,0\n");
-  here.write("twins.csv", "name,mass,x,y,z,vx,vy,vz\nCastor,1,1,0,0,0,0,0\nSun,1,0,0,0,0,0,0\nPollux,1,1,0,0,0,0,0\n");
+  here.write("twins.csv",
+             "name,mass,x,y,z,vx,vy,vz\nCastor,1,1,0,0,0,0,0\nSun,1,0,0,0,0,0,0\nPollux,1,1,0,0,0,0,0\n");
   here.run("convert plummer cut.tipsy --n 100");
   std::filesystem::resize_file(here / "cut.tipsy", 1000);
   const std::vector<std::string> before = here.files();

@@ -78,7 +78,7 @@ TEST_CASE("a handle finds its body after others have gone") {
 
 TEST_CASE("whatever is thrown has the mass, place and velocity that were asked for, and ids of its own") {
   Simulation galaxy = start("galaxy", {{"n", "1000"}});
-  
+
   for (size_t k = 0; k < projectile_table().size(); ++k) {
     CAPTURE(projectile_table()[k].name);
     const PointMass start{usual_mass(projectile_table()[k], galaxy.profile()), {40, 0, 5}, {-100, 50, 0}};

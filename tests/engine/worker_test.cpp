@@ -23,7 +23,8 @@ bool eventually(const Condition& condition) {
 }
 
 Simulation sphere(size_t count, const std::string& device = "cpu") {
-  return {test::plummer_sphere(count), {.device = device, .integrator = "leapfrog", .dt = 0.125, .softening = 0.1}};
+  return {test::plummer_sphere(count),
+          {.device = device, .integrator = "leapfrog", .dt = 0.125, .softening = 0.1}};
 }
 
 std::shared_ptr<const Frame> next_frame(Worker& worker) {
@@ -51,7 +52,8 @@ TEST_CASE("playback speed never changes the trajectory", "[gpu]") {
   while (next_frame(worker)->time < 0.5) continue;
   worker.pause();
   const auto [played, steps] =
-      worker.ask("", [](Session& s) { return std::pair(s.simulation.snapshot(), s.simulation.steps()); }).get();
+      worker.ask("", [](Session& s) { return std::pair(s.simulation.snapshot(), s.simulation.steps()); })
+          .get();
 
   Simulation direct = sphere(50, device);
   direct.advance(steps);
@@ -127,7 +129,9 @@ TEST_CASE("a question can be cancelled") {
 
 TEST_CASE("a change does not wait for a long force evaluation") {
   Worker worker;
-  const auto slow = [] { return Simulation(test::plummer_sphere(200'000), {.device = "cpu", .solver = "reference"}); };
+  const auto slow = [] {
+    return Simulation(test::plummer_sphere(200'000), {.device = "cpu", .solver = "reference"});
+  };
   worker.load("", slow).get();
   worker.play();
   REQUIRE(eventually([&] { return worker.status().fraction_done > 0; }));
@@ -140,7 +144,9 @@ TEST_CASE("an overflow pauses the run with a message") {
   Snapshot runaway = test::plummer_sphere(2);
   runaway.velocity[1].x = 1e150;
   Worker worker;
-  worker.load("", [&] { return Simulation(runaway, {.device = "cpu", .integrator = "leapfrog", .dt = 1e200}); }).get();
+  worker
+      .load("", [&] { return Simulation(runaway, {.device = "cpu", .integrator = "leapfrog", .dt = 1e200}); })
+      .get();
   worker.play();
   std::optional<std::string> error;
   REQUIRE(eventually([&] { return (error = worker.take_error()).has_value(); }));

@@ -107,9 +107,12 @@ TEST_CASE("Hermite on a GPU agrees with the CPU, and with itself, when the list 
   require_gpu();
   const Snapshot start = plummer_sphere(100'003);
   const auto one_step = [&](const char* device, const char* integrator) {
-    Simulation simulation(
-        start,
-        {.device = device, .precision = "double", .integrator = integrator, .dt = 1e-6, .softening = 0.01});
+    Simulation simulation(start, {.device = device,
+                                  .solver = "direct",
+                                  .precision = "double",
+                                  .integrator = integrator,
+                                  .dt = 1e-6,
+                                  .softening = 0.01});
     simulation.advance(1);
     return simulation.snapshot();
   };

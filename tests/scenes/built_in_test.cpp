@@ -28,8 +28,9 @@ using Catch::Matchers::WithinRel;
 namespace {
 
 Orbit orbit_round_first(const Snapshot& bodies, size_t index) {
-  return osculating_orbit({bodies.position[index] - bodies.position[0], bodies.velocity[index] - bodies.velocity[0]},
-                          bodies.units.gravitational_constant() * (bodies.mass[0] + bodies.mass[index]));
+  return osculating_orbit(
+      {bodies.position[index] - bodies.position[0], bodies.velocity[index] - bodies.velocity[0]},
+      bodies.units.gravitational_constant() * (bodies.mass[0] + bodies.mass[index]));
 }
 
 }  // namespace
@@ -136,7 +137,8 @@ TEST_CASE("The belt has Kirkwood's gaps, and the Trojans stay beside Jupiter") {
     simulation.advance(300);
     const Snapshot now = simulation.snapshot();
     const auto nearer_than = [&](double distance) {
-      return std::ranges::count_if(now.position, [&](Vec3d place) { return norm(place - now.position[1]) < distance; });
+      return std::ranges::count_if(now.position,
+                                   [&](Vec3d place) { return norm(place - now.position[1]) < distance; });
     };
     CHECK(nearer_than(1.5) == 1);
     CHECK(std::cmp_equal(nearer_than(9), now.size()));

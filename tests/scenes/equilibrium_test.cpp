@@ -22,13 +22,14 @@ constexpr std::string_view kPlainGalaxy = "units = 'galactic'\n[[component]]\nmo
 
 // Of one component of the velocity, within 5% of a radius.
 double dispersion_at(const Snapshot& bodies, double radius) {
-  const Snapshot shell =
-      test::select_bodies(bodies, [&](size_t i) { return std::abs(norm(bodies.position[i]) / radius - 1) < 0.05; });
+  const Snapshot shell = test::select_bodies(
+      bodies, [&](size_t i) { return std::abs(norm(bodies.position[i]) / radius - 1) < 0.05; });
   return std::sqrt(2 * test::kinetic_energy(shell) / 3 / test::total_mass(shell));
 }
 
 // Σ m v² over -Σ m x·a along the chosen axes, which is 1 for any part of a system in equilibrium.
-double virial_balance(const Snapshot& bodies, const Forces& forces, Kind kind, std::initializer_list<int> axes) {
+double virial_balance(const Snapshot& bodies, const Forces& forces, Kind kind,
+                      std::initializer_list<int> axes) {
   double motion = 0;
   double pull = 0;
   for (size_t i = 0; i < bodies.size(); ++i) {
@@ -42,7 +43,8 @@ double virial_balance(const Snapshot& bodies, const Forces& forces, Kind kind, s
 }
 
 // Over three rotations at the half-mass radius.
-void check_disc_holds(int64_t n, std::string_view device, double radius_tolerance, double thickness_tolerance) {
+void check_disc_holds(int64_t n, std::string_view device, double radius_tolerance,
+                      double thickness_tolerance) {
   const Snapshot start = make_scene("galaxy", {.n = n});
   const test::DiscSize before = test::disc_size(start);
   const double rotation = 2 * pi * before.half_mass_radius / 210;
@@ -67,7 +69,8 @@ TEST_CASE("The Plummer sphere has its analytic profile, in N-body units") {
   for (const double share : {0.1, 0.5, 0.9}) {
     const double radius = radius_of(0.999 * share);
     CHECK_THAT(test::lagrangian_radius(bodies, share), WithinRel(radius, 0.015));
-    CHECK_THAT(dispersion_at(bodies, radius), WithinRel(std::sqrt(1 / (6 * std::hypot(radius, scale))), 0.025));
+    CHECK_THAT(dispersion_at(bodies, radius),
+               WithinRel(std::sqrt(1 / (6 * std::hypot(radius, scale))), 0.025));
   }
   CHECK_THAT(test::lagrangian_radius(bodies, 1), WithinRel(radius_of(0.999), 0.03));
 }
@@ -89,8 +92,8 @@ TEST_CASE("King spheres have their tabulated shapes") {
   // Radii over the virial radius, from Heggie and Hut (2003), table 8.1.
   const auto [w0, half_mass, tidal] =
       GENERATE(table<double, double, double>({{3, 0.839, 3.131}, {6, 0.804, 5.464}, {9, 0.980, 8.353}}));
-  const Snapshot bodies =
-      test::scene_from_text(fmt::format("n = 50000\n[[component]]\nmodel = 'king'\nw0 = {}\nradius = {}", w0, half_mass));
+  const Snapshot bodies = test::scene_from_text(
+      fmt::format("n = 50000\n[[component]]\nmodel = 'king'\nw0 = {}\nradius = {}", w0, half_mass));
   CHECK_THAT(test::kinetic_energy(bodies), WithinRel(0.25, 0.015));
   CHECK_THAT(test::lagrangian_radius(bodies, 0.5), WithinRel(half_mass, 0.02));
   CHECK(test::lagrangian_radius(bodies, 1) < 1.01 * tidal);
@@ -99,9 +102,10 @@ TEST_CASE("King spheres have their tabulated shapes") {
 
 TEST_CASE("A mass function has its slope and keeps the total mass") {
   // The share of stars under 0.5 solar masses, of those from 0.1 to 10, by integrating each law.
-  const auto [law, light_share] = GENERATE(table<std::string, double>({{"salpeter", 0.8879}, {"kroupa", 0.7329}}));
-  const Snapshot bodies =
-      test::scene_from_text(fmt::format("n = 50000\n[[component]]\nmodel = 'plummer'\nmass_function = '{}'", law));
+  const auto [law, light_share] =
+      GENERATE(table<std::string, double>({{"salpeter", 0.8879}, {"kroupa", 0.7329}}));
+  const Snapshot bodies = test::scene_from_text(
+      fmt::format("n = 50000\n[[component]]\nmodel = 'plummer'\nmass_function = '{}'", law));
   const double lightest = std::ranges::min(bodies.mass);
   const auto light = std::ranges::count_if(bodies.mass, [&](double mass) { return mass < 5 * lightest; });
   CHECK_THAT(static_cast<double>(light) / 50000, WithinAbs(light_share, 0.006));
@@ -132,7 +136,8 @@ TEST_CASE("Each part of a galaxy is in balance with the forces on it") {
 
 TEST_CASE("A disc has the Toomre Q that it was given") {
   const double q = GENERATE(1.0, 2.0);
-  const Snapshot galaxy = test::scene_from_text(fmt::format("{}disc.toomre_q = {}", kPlainGalaxy, q), {.n = 100000});
+  const Snapshot galaxy =
+      test::scene_from_text(fmt::format("{}disc.toomre_q = {}", kPlainGalaxy, q), {.n = 100000});
   const Snapshot disc = test::bodies_of_kind(galaxy, Kind::Disc);
   const double radius = 7.5;
   const double g = galaxy.units.gravitational_constant();
@@ -142,12 +147,14 @@ TEST_CASE("A disc has the Toomre Q that it was given") {
       const Vec3d outward{std::cos(k * pi / 6), std::sin(k * pi / 6), 0};
       for (size_t i = 0; i < galaxy.size(); ++i) {
         const Vec3d apart = r * outward - galaxy.position[i];
-        pull += g * galaxy.mass[i] * dot(apart, outward) / std::pow(norm2(apart) + square(softening), 1.5) / 12;
+        pull +=
+            g * galaxy.mass[i] * dot(apart, outward) / std::pow(norm2(apart) + square(softening), 1.5) / 12;
       }
     }
     return pull;
   };
-  const double kappa = std::sqrt((std::pow(9, 3) * pull_at(9) - std::pow(6, 3) * pull_at(6)) / 3 / std::pow(radius, 3));
+  const double kappa =
+      std::sqrt((std::pow(9, 3) * pull_at(9) - std::pow(6, 3) * pull_at(6)) / 3 / std::pow(radius, 3));
   double mass = 0;
   double outward_motion = 0;
   for (size_t i = 0; i < disc.size(); ++i) {

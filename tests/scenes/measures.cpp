@@ -29,7 +29,9 @@ Snapshot bodies_of_kind(const Snapshot& bodies, Kind kind) {
   return select_bodies(bodies, [&](size_t i) { return bodies.kind[i] == kind; });
 }
 
-double total_mass(const Snapshot& bodies) { return std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0); }
+double total_mass(const Snapshot& bodies) {
+  return std::accumulate(bodies.mass.begin(), bodies.mass.end(), 0.0);
+}
 
 double kinetic_energy(const Snapshot& bodies) {
   double energy = 0;
@@ -49,7 +51,9 @@ double mass_quantile(const Snapshot& bodies, double share, const std::function<d
   return sorted.back().first;
 }
 
-double lagrangian_radius(const Snapshot& bodies, double share) { return mass_quantile(bodies, share, norm<double>); }
+double lagrangian_radius(const Snapshot& bodies, double share) {
+  return mass_quantile(bodies, share, norm<double>);
+}
 
 DiscSize disc_size(const Snapshot& galaxy) {
   Snapshot disc = bodies_of_kind(galaxy, Kind::Disc);

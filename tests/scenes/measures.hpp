@@ -10,7 +10,8 @@
 
 namespace orrery::test {
 
-Snapshot scene_from_text(std::string_view text, const SourceSettings& settings = {}, const FileReader& read_file = {});
+Snapshot scene_from_text(std::string_view text, const SourceSettings& settings = {},
+                         const FileReader& read_file = {});
 
 Snapshot select_bodies(const Snapshot& bodies, const std::function<bool(size_t)>& keep);
 Snapshot bodies_of_kind(const Snapshot& bodies, Kind kind);

@@ -119,7 +119,7 @@ TEST_CASE("The fastest kernels keep their accuracy on large hard shapes", "[gpu]
       INFO(settings.solver << " in " << settings.precision << ", N = " << bodies.size());
       Simulation simulation(bodies, settings);
       check_error(simulation.force_error(2048), settings);
-      if (is_tensor && count < 100'000) check_forces(bodies, settings, 100);
+      if (is_tensor && count < 100'000) check_forces(bodies, settings, 400);
     }
   }
 }

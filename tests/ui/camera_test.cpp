@@ -68,7 +68,10 @@ TEST_CASE("the camera follows a planet, the centre of mass or the densest point"
   user.open_card("Picture");
   user.choose("follow", "Earth");
   user.press(ImGuiKey_Space);
-  user.until([&] { return user.app().frame()->follow == "Earth" && user.app().frame()->time > user.app().source()->settings.view.pace.value() / 50; });
+  user.until([&] {
+    return user.app().frame()->follow == "Earth" &&
+           user.app().frame()->time > user.app().source()->settings.view.pace.value() / 50;
+  });
   const auto& markers = user.app().frame()->markers;
   CHECK(user.app().camera.target == std::ranges::find(markers, "Earth", &FrameMarker::name)->position);
 

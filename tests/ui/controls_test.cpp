@@ -167,12 +167,15 @@ TEST_CASE("the gallery opens a scene, which plays") {
 
 TEST_CASE("a scene is sized to the device") {
   const SceneInfo& opening = scene_table().front();
-  const GpuProperties h100{.multiprocessors = 132, .cores = 16896, .clock_mhz = 1980, .memory_bytes = 80ULL << 30};
-  const GpuProperties laptop{.multiprocessors = 16, .cores = 2048, .clock_mhz = 1500, .memory_bytes = 4ULL << 30};
+  const GpuProperties h100{
+      .multiprocessors = 132, .cores = 16896, .clock_mhz = 1980, .memory_bytes = 80ULL << 30};
+  const GpuProperties laptop{
+      .multiprocessors = 16, .cores = 2048, .clock_mhz = 1500, .memory_bytes = 4ULL << 30};
   CHECK(ui::fitting_count(opening, &h100, 16, kMaxBodies) == 1 << 22);
   CHECK(ui::fitting_count(opening, &laptop, 8, kMaxBodies) == 1 << 18);
   CHECK(ui::fitting_count(opening, &h100, 16, 1000) == 1000);
-  CHECK(ui::fitting_count(opening, nullptr, 2, kMaxBodies) < ui::fitting_count(opening, nullptr, 16, kMaxBodies));
+  CHECK(ui::fitting_count(opening, nullptr, 2, kMaxBodies) <
+        ui::fitting_count(opening, nullptr, 16, kMaxBodies));
 }
 
 }  // namespace

@@ -56,7 +56,8 @@ void Driver::frames(int count) {
 void Driver::until(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
   while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) FAIL("waited in vain; the last notice was: " << notice());
+    if (std::chrono::steady_clock::now() > deadline)
+      FAIL("waited in vain; the last notice was: " << notice());
     frames();
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
@@ -140,7 +141,9 @@ void Driver::open_card(const std::string& name) {
   if (layout().left != name && layout().right != name) click(name);
 }
 
-std::string Driver::notice() { return app().notices.shown().empty() ? "" : app().notices.shown().back().text; }
+std::string Driver::notice() {
+  return app().notices.shown().empty() ? "" : app().notices.shown().back().text;
+}
 
 Image Driver::screen() {
   const bool painted = std::exchange(paints, true);

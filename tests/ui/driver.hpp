@@ -20,8 +20,8 @@ struct Display {
 class Driver {
  public:
   // Returns with the scene on show, paused at its start.
-  explicit Driver(const std::string& source = "plummer", SettingsText overrides = {{"n", "200"}, {"integrator", "leapfrog"}},
-                  Display display = {});
+  explicit Driver(const std::string& source = "plummer",
+                  SettingsText overrides = {{"n", "200"}, {"integrator", "leapfrog"}}, Display display = {});
   Driver(const Driver&) = delete;
   ~Driver();
 

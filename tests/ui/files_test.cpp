@@ -11,7 +11,8 @@ using Catch::Matchers::ContainsSubstring;
 constexpr std::string_view kBinary = "mass,x,y,z,vx,vy,vz\n1,0.5,0,0,0,0.7,0\n1,-0.5,0,0,0,-0.7,0\n";
 // The Sun and two planets, in metres, kilograms and seconds.
 constexpr std::string_view kPlanets =
-    "mass,x,y,z,vx,vy,vz\n1.989e30,0,0,0,0,0,0\n5.97e24,1.496e11,0,0,0,29780,0\n6.4e23,0,2.28e11,0,-24070,0,0\n";
+    "mass,x,y,z,vx,vy,vz\n1.989e30,0,0,0,0,0,0\n5.97e24,1.496e11,0,0,0,29780,0\n6.4e23,0,2.28e11,0,-24070,0,"
+    "0\n";
 
 void name_a_file(Driver& user, ImGuiKeyChord key, const std::filesystem::path& path) {
   user.press(key);
@@ -39,7 +40,8 @@ TEST_CASE("the Open dialog walks folders and opens a file, whatever its name") {
 TEST_CASE("a file that cannot be read shows why, and the run goes on") {
   Driver user;
   user.press(ImGuiKey_Space);
-  name_a_file(user, ImGuiMod_Ctrl | ImGuiKey_O, user.folder.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,nan,0,0\n"));
+  name_a_file(user, ImGuiMod_Ctrl | ImGuiKey_O,
+              user.folder.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,nan,0,0\n"));
   CHECK_THAT(user.notice(), ContainsSubstring("bad.csv"));
   CHECK(user.app().frame()->count == 200);
   const double time = user.app().frame()->time;

@@ -20,7 +20,8 @@ class Monkey {
       const ui::Command& command = any_of(user_.app().commands.all());
       if (command.key != ImGuiKey_None) user_.press(command.key);
     } else if (dice < 0.78) {
-      user_.press(any_of(std::array{ImGuiKey_Escape, ImGuiKey_Escape, ImGuiKey_Enter, ImGuiKey_Tab, ImGuiKey_W, ImGuiKey_A}));
+      user_.press(any_of(std::array{ImGuiKey_Escape, ImGuiKey_Escape, ImGuiKey_Enter, ImGuiKey_Tab,
+                                    ImGuiKey_W, ImGuiKey_A}));
     } else if (dice < 0.84) {
       user_.click_at(anywhere());
     } else if (dice < 0.95) {
@@ -52,8 +53,8 @@ class Monkey {
     user_.click_at(between(control.min, control.max));
     if (!ImGui::GetIO().WantTextInput) return;
     // None of these is a path that leads out of the scratch folder.
-    user_.type(any_of(std::array{"", "0", "1", "-1", "3", "0.01", "300", "1e300", "1e-300", "nan", "auto", "2 Gyr",
-                                 "%s%n##", "é", "milky-way", "point(mass=1)"}));
+    user_.type(any_of(std::array{"", "0", "1", "-1", "3", "0.01", "300", "1e300", "1e-300", "nan", "auto",
+                                 "2 Gyr", "%s%n##", "é", "milky-way", "point(mass=1)"}));
     user_.press(ImGuiKey_Enter);
   }
 
@@ -80,7 +81,9 @@ TEST_CASE("random actions end with no crash, hang or GL error", "[random]") {
 
   // The window still answers.
   user.app().open({{"figure-eight"}, {{"device", "cpu"}}});
-  user.until([&] { return user.app().frame() != nullptr && user.app().frame()->count == 3 && !user.app().is_opening(); });
+  user.until([&] {
+    return user.app().frame() != nullptr && user.app().frame()->count == 3 && !user.app().is_opening();
+  });
   CHECK(user.app().source()->scene->name == "figure-eight");
 }
 

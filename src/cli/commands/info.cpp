@@ -54,7 +54,8 @@ void info_command(const Invocation& invocation) {
   warn_of_obstacle(source);
   const Snapshot& bodies = source.snapshot;
   const Totals totals = sum(bodies, 0, bodies.size());
-  const Vec3d center = totals.mass > 0 ? totals.moment / totals.mass : totals.position / static_cast<double>(bodies.size());
+  const Vec3d center =
+      totals.mass > 0 ? totals.moment / totals.mass : totals.position / static_cast<double>(bodies.size());
   Json info{{"source", source.name},
             {"format", source.format},
             {"units", invocation.json ? units_text(bodies.units) : describe_units(bodies.units)},

@@ -43,7 +43,7 @@ Json json_of(const ui::WindowReport& report) {
           {"steps", report.steps},
           {"steps_per_second", report.steps_per_second},
           {"energy_error", report.health ? Json(report.health->energy_error) : Json()},
-{"energy_error_at", report.health ? Json(report.health->now.time) : Json()}};
+          {"energy_error_at", report.health ? Json(report.health->now.time) : Json()}};
 }
 
 }  // namespace

@@ -10,12 +10,12 @@ namespace orrery {
 struct Host {
   std::string name;
   std::optional<BodyHandle> body;  // empty for a galaxy or a cluster
-  PointMass centre;                // of one of those: its densest point, with the mass inside the body's radius
+  PointMass centre;  // of one of those: its densest point, with the mass inside the body's radius
   double time = 0;
 };
 
-// The heavier body with the strongest tide on this one, or the inner part of its own galaxy or cluster if that
-// has a stronger one. It looks at every body.
+// The heavier body with the strongest tide on this one, or the inner part of its own galaxy or cluster if
+// that has a stronger one. It looks at every body.
 std::optional<Host> find_host(const Snapshot& bodies, size_t index);
 
 struct Inspection {

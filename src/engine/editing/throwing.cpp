@@ -125,7 +125,7 @@ std::vector<Vec3d> preview_path(const SceneSketch& scene, const PointMass& start
 }
 
 Snapshot make_projectile(const Simulation& scene, const Throw& thrown, int64_t seed) {
-const Profile& profile = scene.profile();
+  const Profile& profile = scene.profile();
   const ProjectileInfo& projectile = *thrown.projectile;
   Snapshot bodies;
   if (projectile.model == nullptr) {

@@ -27,7 +27,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPathSeparator = ";";
 constexpr const char* kProgramExtension = ".exe";
 
-ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::string>& arguments, const fs::path& log) {
+ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::string>& arguments,
+                           const fs::path& log) {
   // No Windows path holds a quote, and no argument here ends with a backslash.
   std::wstring line = L'"' + program.wstring() + L'"';
   for (const std::string& argument : arguments) line += L" \"" + fs::path(argument).wstring() + L'"';
@@ -35,11 +36,17 @@ ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::strin
   HANDLE theirs = nullptr, ours = nullptr;
   if (!CreatePipe(&theirs, &ours, &inherited, 0)) throw Error("cannot make a pipe");
   SetHandleInformation(ours, HANDLE_FLAG_INHERIT, 0);
-  HANDLE output = CreateFileW(log.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, &inherited, OPEN_ALWAYS, 0, nullptr);
-  STARTUPINFOW startup{.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES, .hStdInput = theirs, .hStdOutput = output, .hStdError = output};
+  HANDLE output = CreateFileW(log.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE, &inherited,
+                              OPEN_ALWAYS, 0, nullptr);
+  STARTUPINFOW startup{.cb = sizeof startup,
+                       .dwFlags = STARTF_USESTDHANDLES,
+                       .hStdInput = theirs,
+                       .hStdOutput = output,
+                       .hStdError = output};
   PROCESS_INFORMATION child{};
-  const bool started = CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
-                                      CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW, nullptr, nullptr, &startup, &child);
+  const bool started =
+      CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE,
+                     CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW, nullptr, nullptr, &startup, &child);
   for (HANDLE handle : {theirs, output, started ? child.hThread : ours}) CloseHandle(handle);
   if (!started) throw Error(fmt::format("cannot start {}", program.string()));
   process_ = reinterpret_cast<intptr_t>(child.hProcess);
@@ -48,7 +55,8 @@ ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::strin
 
 bool ChildProcess::write(std::span<const uint8_t> bytes) {
   DWORD written = 0;
-  return is_running_ && WriteFile(reinterpret_cast<HANDLE>(input_), bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr);
+  return is_running_ && WriteFile(reinterpret_cast<HANDLE>(input_), bytes.data(),
+                                  static_cast<DWORD>(bytes.size()), &written, nullptr);
 }
 
 bool ChildProcess::finish() {
@@ -67,7 +75,8 @@ bool ChildProcess::finish() {
 constexpr std::string_view kPathSeparator = ":";
 constexpr const char* kProgramExtension = "";
 
-ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::string>& arguments, const fs::path& log) {
+ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::string>& arguments,
+                           const fs::path& log) {
   std::vector<char*> argv{const_cast<char*>(program.c_str())};
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
   argv.push_back(nullptr);
@@ -90,7 +99,8 @@ ChildProcess::ChildProcess(const fs::path& program, const std::vector<std::strin
   close(ends[0]);
   if (failure != 0) {
     close(ends[1]);
-    throw Error(fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(failure)));
+    throw Error(
+        fmt::format("cannot start {}: {}", program.string(), std::generic_category().message(failure)));
   }
   process_ = process;
   input_ = ends[1];

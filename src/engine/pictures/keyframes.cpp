@@ -21,7 +21,8 @@ double* number_in(const Parameter& parameter) {
 
 double track_value(const Parameter& parameter) {
   const double* number = number_in(parameter);
-  if (number == nullptr) throw UsageError(fmt::format("{} is not a number, so it cannot change smoothly", parameter.name));
+  if (number == nullptr)
+    throw UsageError(fmt::format("{} is not a number, so it cannot change smoothly", parameter.name));
   return is_logarithmic(parameter) ? std::log(*number) : *number;
 }
 
@@ -84,7 +85,9 @@ void Keyframes::apply(double seconds, ViewSettings& view) const {
     const auto track = tracks_.find(parameter.name);
     if (track == tracks_.end()) continue;
     const double value = interpolate(track->second, seconds);
-    parameter.set(fmt::to_string(std::clamp(is_logarithmic(parameter) ? std::exp(value) : value, parameter.min, parameter.max)), {});
+    parameter.set(fmt::to_string(std::clamp(is_logarithmic(parameter) ? std::exp(value) : value,
+                                            parameter.min, parameter.max)),
+                  {});
   }
 }
 

@@ -99,7 +99,6 @@ void replay(const PngExtras& extras, const SettingsText& settings, WorkControl* 
   const std::string from = start.name;
   source.snapshot =
       advance_to(std::move(start), parse_quantity(extras.texts.at(kTime), Dimension::None, {}), control);
-  
 
   const auto text = [&](const char* key) {
     return extras.texts.contains(key) ? extras.texts.at(key) : "unknown";
@@ -161,7 +160,7 @@ void open_picture(const fs::path& path, const SettingsText& overrides, WorkContr
       return;
     }
     replay(extras, replay_settings(settings, overrides), control, source);
-source.snapshot.settings = settings;
+    source.snapshot.settings = settings;
   } catch (const Error& error) {
     const char* step =
         extras.attachment.empty() ? "it holds no bodies, and its replay failed" : "its bodies are damaged";

@@ -28,14 +28,16 @@ constexpr auto kVideoFormats = std::to_array<VideoFormat>({
 });
 
 const VideoFormat* format_of(const fs::path& path) {
-  const auto row = std::ranges::find(kVideoFormats, lower_case(path.extension().string()), &VideoFormat::extension);
+  const auto row =
+      std::ranges::find(kVideoFormats, lower_case(path.extension().string()), &VideoFormat::extension);
   return row == kVideoFormats.end() ? nullptr : &*row;
 }
 
 fs::path find_ffmpeg() {
   const char* media = std::getenv("ORRERY_MEDIA_PREFIX");
   fs::path program = find_program("ffmpeg", media != nullptr ? fs::path(media) / "bin" : fs::path());
-  if (program.empty()) throw Error("video needs ffmpeg, which is not on the PATH. Install it, or start Orrery with ./run");
+  if (program.empty())
+    throw Error("video needs ffmpeg, which is not on the PATH. Install it, or start Orrery with ./run");
   return program;
 }
 
@@ -48,7 +50,8 @@ VideoWriter::VideoWriter(const fs::path& path, double frames_per_second, bool ov
       frames_per_second_(frames_per_second),
       program_(find_ffmpeg()),
       log_(fs::temp_directory_path() / "orrery-ffmpeg.log", true) {
-  if (!is_video(path)) throw UsageError(fmt::format("{}: a video's name ends in .mp4 or .gif", path.string()));
+  if (!is_video(path))
+    throw UsageError(fmt::format("{}: a video's name ends in .mp4 or .gif", path.string()));
   require_writable(path, overwrite);
   if (fs::exists(path)) replacement_.emplace(path, overwrite);
 }
@@ -61,9 +64,9 @@ VideoWriter::~VideoWriter() {
 }
 
 void VideoWriter::start(const Image& first) {
-  const std::string options =
-      fmt::format("-nostdin -loglevel error {} -f rawvideo -pix_fmt rgb24 -video_size {}x{} -framerate {} -i pipe:0 {}",
-                  replacement_ ? "-y" : "-n", first.width, first.height, frames_per_second_, format_of(path_)->options);
+  const std::string options = fmt::format(
+      "-nostdin -loglevel error {} -f rawvideo -pix_fmt rgb24 -video_size {}x{} -framerate {} -i pipe:0 {}",
+      replacement_ ? "-y" : "-n", first.width, first.height, frames_per_second_, format_of(path_)->options);
   std::vector<std::string> arguments;
   for (std::string_view rest = options; !rest.empty();) arguments.emplace_back(take_until(rest, " "));
   // The prefix keeps a name from being taken for an option or an address.
@@ -77,7 +80,8 @@ void VideoWriter::add(Image image) {
   if (!ffmpeg_) throw Error("the video has ended");
   if (image.pixels.size() != frame_bytes_) throw Error("the frames of a video must all have one size");
   if (sending_.valid() && !sending_.get()) fail();
-  sending_ = std::async(std::launch::async, [this, image = std::move(image)] { return ffmpeg_->write(image.pixels); });
+  sending_ = std::async(std::launch::async,
+                        [this, image = std::move(image)] { return ffmpeg_->write(image.pixels); });
   ++frames_;
 }
 

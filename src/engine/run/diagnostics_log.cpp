@@ -42,8 +42,14 @@ DiagnosticsLog::DiagnosticsLog(std::filesystem::path path, double keep_before, b
 
 void DiagnosticsLog::add(const Health& health, int64_t steps, size_t bodies) {
   const Diagnostics& now = health.now;
-  const std::array scalars{now.mass,           now.kinetic_energy,    now.potential_energy,          now.energy(),
-                        health.energy_error, health.momentum_error, health.angular_momentum_error, now.virial_ratio()};
+  const std::array scalars{now.mass,
+                           now.kinetic_energy,
+                           now.potential_energy,
+                           now.energy(),
+                           health.energy_error,
+                           health.momentum_error,
+                           health.angular_momentum_error,
+                           now.virial_ratio()};
   file_ << fmt::format("{},{},{},{},{},{},{}\n", now.time, steps, bodies, fmt::join(scalars, ","),
                        cells(now.center_of_mass), cells(now.momentum), cells(now.angular_momentum))
         << std::flush;

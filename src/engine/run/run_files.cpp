@@ -25,7 +25,8 @@ fs::path RunFiles::log() const { return beside(".diagnostics.csv"); }
 
 fs::path RunFiles::new_checkpoint() const {
   fs::path path = beside(".checkpoint.hdf5");
-  for (int attempt = 2; fs::exists(path); ++attempt) path = beside(fmt::format(".checkpoint-{}.hdf5", attempt));
+  for (int attempt = 2; fs::exists(path); ++attempt)
+    path = beside(fmt::format(".checkpoint-{}.hdf5", attempt));
   return path;
 }
 
@@ -34,7 +35,8 @@ std::vector<std::string> RunFiles::existing_suffixes() const {
   const std::string start = stem();
   std::vector<std::string> suffixes;
   std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(out_.has_parent_path() ? out_.parent_path() : ".", unreadable)) {
+  for (const auto& entry :
+       fs::directory_iterator(out_.has_parent_path() ? out_.parent_path() : ".", unreadable)) {
     const std::string name = entry.path().filename().string();
     if (name.starts_with(start) && name != start) suffixes.push_back(name.substr(start.size()));
   }

@@ -16,8 +16,8 @@ struct Output {
   int64_t steps = 0;
 };
 
-// Writes a run's files on a thread of its own, one output at a time, while the run steps on. A failed write is
-// thrown by the next call. The order of writes is such that a run killed between any two can be resumed.
+// Writes a run's files on a thread of its own, one output at a time, while the run steps on. A failed write
+// is thrown by the next call. The order of writes is such that a run killed between any two can be resumed.
 class RunWriter {
  public:
   struct Rules {

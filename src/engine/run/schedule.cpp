@@ -47,7 +47,8 @@ double Schedule::time_of(int64_t number) const {
 }
 
 int64_t Schedule::first_at_or_after(double time) const {
-  auto number = static_cast<int64_t>(std::max(0.0, intervals_in(time, interval_) - multiples_before_start_ - 1));
+  auto number =
+      static_cast<int64_t>(std::max(0.0, intervals_in(time, interval_) - multiples_before_start_ - 1));
   while (time_of(number) < time) ++number;
   return number;
 }

@@ -27,7 +27,8 @@ class Asteroids : public Model {
     const PointMass planet = slot.host(planet_);
     const Orbit orbit = osculating_orbit({planet.position - host.position, planet.velocity - host.velocity},
                                          slot.gravitational_constant() * (host.mass + planet.mass));
-    if (!(orbit.eccentricity < 1)) throw Error("the planet is not in orbit round the component that `around` names");
+    if (!(orbit.eccentricity < 1))
+      throw Error("the planet is not in orbit round the component that `around` names");
     return orbit;
   }
 
@@ -90,7 +91,8 @@ class Belt : public Asteroids {
       // The tries are counted, since a narrow belt may lie wholly in a gap.
       for (int tries = 0; tries < 16; ++tries) {
         axis = random.uniform(inner_radius_, radius_);
-        if (std::ranges::none_of(gaps, [&](double gap) { return std::abs(axis / gap - 1) < kGapHalfWidth; })) break;
+        if (std::ranges::none_of(gaps, [&](double gap) { return std::abs(axis / gap - 1) < kGapHalfWidth; }))
+          break;
       }
       const double longitude = random.angle();
       return scatter(axis, longitude, random);

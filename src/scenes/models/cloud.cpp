@@ -29,7 +29,8 @@ class Cloud : public Model {
       const double radius = radius_ * std::cbrt(random.uniform(hollow, 1));
       const Vec3d position = radius * random.direction();
       const Vec3d stirring{random.normal(), random.normal(), random.normal()};
-      return Motion{position, cross(Vec3d{0, 0, spin_}, position) + expansion_ * position + dispersion_ * stirring};
+      return Motion{position,
+                    cross(Vec3d{0, 0, spin_}, position) + expansion_ * position + dispersion_ * stirring};
     });
     move_to_centre(slot.bodies);
   }

@@ -44,7 +44,8 @@ struct Pulls {
 // is the same sum with the derivative moved onto the density.
 class SelfGravity {
  public:
-  SelfGravity(const DiscShape& shape, double softening) : shape_(shape), nearness_(kRings), nearness_slope_(kRings) {
+  SelfGravity(const DiscShape& shape, double softening)
+      : shape_(shape), nearness_(kRings), nearness_slope_(kRings) {
     constexpr double kLayerSpan = 16;
     for (size_t layer = 0; layer < kLayers; ++layer) {
       const double x = kLayerSpan * (middle(layer, kLayers) - 0.5);
@@ -53,7 +54,8 @@ class SelfGravity {
       for (size_t ring = 0; ring < kRings; ++ring) {
         for (size_t k = 0; k < kHeights; ++k) {
           const double apart = table_height(k, shape) - x * shape.height;
-          const double term = weight / std::sqrt(square(ring_radius(ring)) + square(apart) + square(softening));
+          const double term =
+              weight / std::sqrt(square(ring_radius(ring)) + square(apart) + square(softening));
           nearness_[ring][k] += term;
           nearness_slope_[ring][k] += slope * term;
         }
@@ -190,8 +192,9 @@ Disc::Moments Disc::moments_at(double radius, double height) const {
     return (1 - outward) * ((1 - upward) * inner[0].*field + upward * inner[1].*field) +
            outward * ((1 - upward) * outer[0].*field + upward * outer[1].*field);
   };
-  return {blend(&Moments::rotation),        blend(&Moments::radial_spread), blend(&Moments::azimuthal_spread),
-          blend(&Moments::vertical_spread), blend(&Moments::angular_speed), blend(&Moments::epicycle_frequency)};
+  return {blend(&Moments::rotation),         blend(&Moments::radial_spread),
+          blend(&Moments::azimuthal_spread), blend(&Moments::vertical_spread),
+          blend(&Moments::angular_speed),    blend(&Moments::epicycle_frequency)};
 }
 
 Motion Disc::draw(Random& random) const {
@@ -208,7 +211,8 @@ Motion Disc::draw(Random& random) const {
     // spiral. The orbits crowd into arms that outlast arms made of fixed stars.
     const double winding = 1 / std::tan(shape_.arm_pitch);
     const double phase = shape_.arms * (azimuth + winding * std::log(radius));
-    const double size = shape_.arm_strength / (shape_.arms * winding) * square(radius) / (square(radius) + 0.25);
+    const double size =
+        shape_.arm_strength / (shape_.arms * winding) * square(radius) / (square(radius) + 0.25);
     const double stretch = 1 + size * std::cos(phase);
     outward_speed -= size * radius * moments.epicycle_frequency * std::sin(phase);
     azimuth -= 2 * moments.angular_speed / moments.epicycle_frequency * size * std::sin(phase);

@@ -1,7 +1,7 @@
 #pragma once
 
-// An exponential disc with a sech² profile in height, in equilibrium with its own softened gravity and that of
-// the spheres round it. Velocities are Gaussian, with the moments that the Jeans equations ask for at each
+// An exponential disc with a sech² profile in height, in equilibrium with its own softened gravity and that
+// of the spheres round it. Velocities are Gaussian, with the moments that the Jeans equations ask for at each
 // radius and height (Hernquist 1993). G and the disc's scale length are 1.
 
 #include "scenes/models/isotropic_sphere.hpp"

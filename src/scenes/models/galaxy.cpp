@@ -82,7 +82,8 @@ class Galaxy : public Model {
       });
     };
     // Mirrored pairs keep a sphere's cusp exactly on the disc's centre, and at rest there.
-    const auto fill_mirrored = [&](const BodyRange& range, double mass, Kind kind, const RadialProfile& density) {
+    const auto fill_mirrored = [&](const BodyRange& range, double mass, Kind kind,
+                                   const RadialProfile& density) {
       if (range.count == 0) return;
       const size_t pairs = range.count / 2;
       const size_t drawn = range.count - pairs;
@@ -107,7 +108,8 @@ class Galaxy : public Model {
   std::vector<size_t> share_bodies(size_t count) const {
     const double dark = halo_mass_ > 0 ? halo_share_ : 0;
     const double per_mass = (1 - dark) / (disc_mass_ + bulge_mass_);
-    std::vector<size_t> counts = apportion(count, std::array{disc_mass_ * per_mass, bulge_mass_ * per_mass, dark});
+    std::vector<size_t> counts =
+        apportion(count, std::array{disc_mass_ * per_mass, bulge_mass_ * per_mass, dark});
     if (counts[2] > 1 && counts[2] % 2 == 1) {
       --counts[2];
       ++counts[disc_mass_ > 0 ? 0 : 1];

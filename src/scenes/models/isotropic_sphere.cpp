@@ -20,7 +20,8 @@ size_t pick(const std::vector<double>& running_sum, Random& random) {
 
 }  // namespace
 
-RadialGrid::RadialGrid(double inner, double outer) : step_(std::log(outer / inner) / (kSize - 1)), radii_(kSize) {
+RadialGrid::RadialGrid(double inner, double outer)
+    : step_(std::log(outer / inner) / (kSize - 1)), radii_(kSize) {
   for (size_t k = 0; k < kSize; ++k) radii_[k] = inner * std::exp(step_ * static_cast<double>(k));
 }
 
@@ -54,12 +55,16 @@ double RadialGrid::pull(const Values& depth, double radius) const {
   // The slope across a shell belongs to its middle.
   const double place = std::fmin(std::fmax(std::log(radius / radii_[0]) / step_ - 0.5, 0.0), kSize - 3.0);
   const auto k = static_cast<size_t>(place);
-  const double drop = std::lerp(depth[k] - depth[k + 1], depth[k + 1] - depth[k + 2], place - static_cast<double>(k));
+  const double drop =
+      std::lerp(depth[k] - depth[k + 1], depth[k + 1] - depth[k + 2], place - static_cast<double>(k));
   return drop / (step_ * radius);
 }
 
 IsotropicSphere::IsotropicSphere(RadialGrid grid, const RadialProfile& density, RadialGrid::Values depth)
-    : grid_(std::move(grid)), depth_(std::move(depth)), enclosed_(grid_.shell_masses(density, 1)), by_energy_(kSize - 1) {
+    : grid_(std::move(grid)),
+      depth_(std::move(depth)),
+      enclosed_(grid_.shell_masses(density, 1)),
+      by_energy_(kSize - 1) {
   std::partial_sum(enclosed_.begin(), enclosed_.end(), enclosed_.begin());
   // Bin j holds the bodies that can pass radius j but not j + 1. So only bins k and up are found at radius k,
   // and going inwards each radius adds one unknown.

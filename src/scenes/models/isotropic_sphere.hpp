@@ -2,9 +2,9 @@
 
 // A sphere of any density profile, in equilibrium in any spherical potential.
 //
-// Eddington (1916) found the isotropic distribution function f(E) from the density. Here f is constant between
-// the potentials of neighbouring radii of a grid, which turns his integral equation into a triangular system
-// with no derivative in it.
+// Eddington (1916) found the isotropic distribution function f(E) from the density. Here f is constant
+// between the potentials of neighbouring radii of a grid, which turns his integral equation into a triangular
+// system with no derivative in it.
 
 #include <functional>
 #include <vector>

@@ -31,7 +31,8 @@ class MassFunction {
   }
 
   double draw(Random& random) const {
-    const Piece& piece = *std::ranges::lower_bound(pieces_, random.uniform() * stars_, {}, &Piece::stars_up_to_here);
+    const Piece& piece =
+        *std::ranges::lower_bound(pieces_, random.uniform() * stars_, {}, &Piece::stars_up_to_here);
     return std::pow(random.uniform(piece.low, piece.high), 1 / piece.power);
   }
 
@@ -143,7 +144,8 @@ class King : public Sphere {
     const std::vector<Shell> shells = solve_poisson();
     const double half = std::ranges::lower_bound(shells, shells.back().mass / 2, {}, &Shell::mass)->radius;
     const auto profile = [&](double radius) {
-      const auto outer = std::ranges::lower_bound(shells.begin() + 1, shells.end() - 1, radius * half, {}, &Shell::radius);
+      const auto outer =
+          std::ranges::lower_bound(shells.begin() + 1, shells.end() - 1, radius * half, {}, &Shell::radius);
       const Shell& inner = *(outer - 1);
       const double across = (radius * half - inner.radius) / (outer->radius - inner.radius);
       return density(std::lerp(inner.depth, outer->depth, across));
@@ -158,7 +160,8 @@ class King : public Sphere {
 
   static double density(double w) {
     if (w <= 0) return 0;
-    return std::max(0.0, std::exp(w) * std::erf(std::sqrt(w)) - std::sqrt(4 * w / std::numbers::pi) * (1 + 2 * w / 3));
+    return std::max(
+        0.0, std::exp(w) * std::erf(std::sqrt(w)) - std::sqrt(4 * w / std::numbers::pi) * (1 + 2 * w / 3));
   }
 
   // Leapfrog from the centre out to where the density ends, in core radii: (r² W')' = -9 r² ρ / ρ0.
@@ -170,7 +173,8 @@ class King : public Sphere {
       const Shell last = shells.back();
       const double step = 1e-3 * (0.3 + last.radius);
       const double edge = last.radius + step / 2;
-      const double mass = last.mass + strength * density(last.depth) * (std::pow(edge, 3) - std::pow(inner_edge, 3)) / 3;
+      const double mass =
+          last.mass + strength * density(last.depth) * (std::pow(edge, 3) - std::pow(inner_edge, 3)) / 3;
       shells.push_back({last.radius + step, last.depth - step * mass / square(edge), mass});
       inner_edge = edge;
     }

@@ -26,7 +26,8 @@ void draw_name(std::string_view role, std::string_view name, bool in_use) {
 
 void draw_gpu(const GpuProperties& gpu, MemoryUse memory) {
   draw_memory(memory);
-  reading("Compute capability", fmt::format("{}.{}", gpu.compute_capability / 10, gpu.compute_capability % 10));
+  reading("Compute capability",
+          fmt::format("{}.{}", gpu.compute_capability / 10, gpu.compute_capability % 10));
   reading("Multiprocessors", fmt::to_string(gpu.multiprocessors), "SMs: each runs whole blocks of threads");
   reading("Cores", gpu.cores ? with_commas(*gpu.cores) : "unknown", "Single-precision lanes");
   reading("Double precision", fmt::format("1/{} rate", gpu.single_to_double_ratio));
@@ -37,7 +38,8 @@ void draw_gpu(const GpuProperties& gpu, MemoryUse memory) {
                                        bytes(gpu.shared_bytes_per_multiprocessor)));
   reading("Registers", with_commas(gpu.registers_per_multiprocessor) + " an SM");
   reading("Warp", fmt::format("{} threads", gpu.warp_size));
-  reading("Threads", fmt::format("{} a block, {} an SM", gpu.threads_per_block, gpu.threads_per_multiprocessor));
+  reading("Threads",
+          fmt::format("{} a block, {} an SM", gpu.threads_per_block, gpu.threads_per_multiprocessor));
   reading("Blocks", fmt::format("{} an SM", gpu.blocks_per_multiprocessor));
 }
 
@@ -66,7 +68,8 @@ class DevicesPanel final : public Panel {
 
     draw_name("OpenGL", gl_renderer_name(), false);
     SettingsText changes;
-    parameter_row(find_by_name(app.view.parameters(), "hand_over", "setting"), app.units(), changes, {}, "Hand-over");
+    parameter_row(find_by_name(app.view.parameters(), "hand_over", "setting"), app.units(), changes, {},
+                  "Hand-over");
     app.set_view(changes);
     paragraph(app.renderer.path().text, app.renderer.path().interop ? color::kGood : color::kDim);
   }

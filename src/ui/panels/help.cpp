@@ -27,13 +27,16 @@ class Help final : public Panel {
   }
 
   void update(App& app) override {
-    if (keys_are_free() && ImGui::IsKeyPressed(ImGuiKey_Escape)) app.fullscreen = app.interface_hidden = false;
+    if (keys_are_free() && ImGui::IsKeyPressed(ImGuiKey_Escape))
+      app.fullscreen = app.interface_hidden = false;
     if (!begin_dialog("Mouse and keys", open_, 760)) return;
-    std::vector<std::pair<std::string, std::string>> lines{
-        {"Drag", "Orbit"},          {"Right drag", "Pan"},
-        {"Scroll", "Zoom"},         {"Ctrl+drag", "Look around"},
-        {"W A S D Q E", "Fly; faster with Shift"}, {"Click", "Inspect a body"},
-        {"Drop a file", "Open it"}};
+    std::vector<std::pair<std::string, std::string>> lines{{"Drag", "Orbit"},
+                                                           {"Right drag", "Pan"},
+                                                           {"Scroll", "Zoom"},
+                                                           {"Ctrl+drag", "Look around"},
+                                                           {"W A S D Q E", "Fly; faster with Shift"},
+                                                           {"Click", "Inspect a body"},
+                                                           {"Drop a file", "Open it"}};
     for (const Command& command : app.commands.all()) {
       if (command.key != ImGuiKey_None) lines.emplace_back(key_name(command.key), command.name);
     }

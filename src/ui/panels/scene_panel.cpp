@@ -66,7 +66,9 @@ class ScenePanel final : public Panel {
 
   static void draw_facts(App& app) {
     const Profile& profile = app.status().setup->profile;
-    const auto show = [&](double value, Dimension dimension) { return format_quantity(value, dimension, app.units()); };
+    const auto show = [&](double value, Dimension dimension) {
+      return format_quantity(value, dimension, app.units());
+    };
     if (app.source()->format != "scene") reading("Format", app.source()->format);
     reading("Units", describe_units(app.units()));
     reading("Total mass", show(profile.total_mass, Dimension::Mass));
