@@ -69,8 +69,9 @@ TEST_CASE("fmm keeps its error where a tree is strained", "[gpu]") {
     move_every(2, [](Vec3d at) { return at + Vec3d{3e7, 1e7, -2e7}; });
   }
   SECTION("an outlier a billion radii away") { bodies.position[17] = {-1e9, 4e8, 2e8}; }
+  SECTION("an outlier that would drag the mean position away") { bodies.position[17] = {1e14, 3e13, -2e13}; }
   SECTION("a third of the bodies at one point") {
-    softening = 0.01;
+    softening = GENERATE(0.01, 1e-6);
     move_every(3, [](Vec3d) { return Vec3d{0.3, 0.1, 0.2}; });
   }
   SECTION("a softened disc that is quite flat, and tilted") {

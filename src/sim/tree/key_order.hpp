@@ -8,7 +8,7 @@
 
 #include "exec/atomic.hpp"
 #include "exec/sort.hpp"
-#include "sim/forces/force_solver.hpp"
+#include "sim/forces/scaling.hpp"
 #include "sim/tree/cells.hpp"
 
 namespace orrery::tree {
@@ -23,11 +23,17 @@ struct Input {
     return i < sources.count ? sources.position[i] : extra.position[i - sources.count];
   }
   ORRERY_HD double mass(size_t i) const { return i < sources.count ? sources.mass[i] : 0; }
+
+  ORRERY_HD Vec3d middle() const {
+    Vec3d sample[5];
+    for (size_t k = 0; k < 5; ++k) sample[k] = sources.position[(2 * k + 1) * sources.count / 10];
+    return detail::median_of_five(sample);
+  }
 };
 
 // From the request's coordinates to the tree's.
 struct Scaling {
-  Vec3d origin;  // the mean position, so that digits are spent where the bodies are
+  Vec3d origin;  // among the bodies, so that digits are spent there and not near an outlier
   Vec3d corner;
   double inverse_side;
   double length_scale;
@@ -39,7 +45,7 @@ struct Scaling {
 
 struct Extent {
   Box<double> box;
-  Vec3d sum;
+  Vec3d origin;
 };
 
 // Its origin is not finite if any position is not.
@@ -47,17 +53,18 @@ template <class Exec>
 Scaling measure_scaling(Exec& exec, const Input& input, double softening) {
   const auto of_body = [=] ORRERY_HD(size_t i) {
     const Vec3d position = input.position(i);
-    return Extent{{position, position}, position};
+    // The first body brings the origin. The others add zero, or spoil it if they are not finite.
+    return Extent{{position, position}, position * 0.0 + (i == 0 ? input.middle() : Vec3d{})};
   };
   const auto join = []
-      ORRERY_HD(const Extent& a, const Extent& b) { return Extent{a.box.with(b.box), a.sum + b.sum}; };
+      ORRERY_HD(const Extent& a, const Extent& b) { return Extent{a.box.with(b.box), a.origin + b.origin}; };
   const Extent extent = exec.reduce(input.count(), Extent{Box<double>::empty(), {}}, of_body, join);
   const Vec3d sides = extent.box.high - extent.box.low;
   const double side = std::max({sides.x, sides.y, sides.z});
   const auto scale_for = [](double size) {
     return std::isnormal(size) ? std::ldexp(1.0, kScaleExponent - 1 - std::ilogb(size)) : 1;
   };
-  return {.origin = extent.sum / static_cast<double>(input.count()),
+  return {.origin = extent.origin,
           .corner = extent.box.low,
           .inverse_side = side > 0 ? (1 - 0x1p-40) / side : 0,
           .length_scale = scale_for(std::max(side, softening)),

@@ -49,10 +49,16 @@ struct SummarizeLeaf {
         [&](uint32_t, int own) { mean += (position[own] - anchor).template as<Real>() * share_of(own); });
     cell.move_to(anchor + Vec3d{team.sum(mean.x), team.sum(mean.y), team.sum(mean.z)});
 
+    // Bodies at one point must get no offset from the centre's rounding, or such leaves would pull each
+    // other.
+    bool is_spread = false;
+    each_body([&](uint32_t, int own) { is_spread |= position[own] != anchor; });
+    const Vec3d center = team.any(is_spread) ? cell.place() : anchor;
+
     Box<Real> box = Box<Real>::empty();
     Real radius2 = 0;
     each_body([&](uint32_t k, int own) {
-      const Vec3<Real> offset = (position[own] - cell.place()).template as<Real>();
+      const Vec3<Real> offset = (position[own] - center).template as<Real>();
       body[own].vector = offset;
       tree.bodies[cell.bodies.first + k] = body[own];
       box = box.with({offset, offset});
