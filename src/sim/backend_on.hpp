@@ -195,9 +195,15 @@ class BackendOn final : public Backend {
     return *now.exact_gravity;
   }
 
+  // Only where memory counts for more than the time that it takes to allocate again.
+  void make_room() {
+    if (bodies_.size() > size_t{1} << 24) dynamics_->integrator->release_scratch();
+  }
+
   const Bodies<Exec>& bodies_at(Moment moment, Bodies<Exec>& copy) {
     exec_.activate();
     if (!moment || *moment == clock_.time) return bodies_;
+    make_room();
     copy.copy_from(exec_, bodies_);
     dynamics_->integrator->advance_copy(copy, *moment);
     return copy;

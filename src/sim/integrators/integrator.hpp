@@ -42,6 +42,9 @@ class Integrator {
   // The length of the next step, where that is not the plan's dt.
   virtual std::optional<double> adapted_step() { return {}; }
 
+  // Frees what the next step can do without, to make room for something else.
+  virtual void release_scratch() {}
+
   // Whatever, beside the bodies and the clock, decides the next steps. Keys start with the integrator's name.
   virtual void save(RestartState& state) = 0;
   virtual void restore(const RestartState& state) = 0;

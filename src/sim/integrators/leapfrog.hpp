@@ -91,6 +91,11 @@ class Leapfrog final : public Integrator<Exec> {
     if (overflowed != kAllFinite) throw Overflow{overflowed};
   }
 
+  void release_scratch() override {
+    position_before_ = {};
+    velocity_before_ = {};
+  }
+
   void save(RestartState& state) override { steps_.save(state); }
   void restore(const RestartState& state) override { steps_.restore(state); }
 

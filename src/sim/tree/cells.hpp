@@ -102,9 +102,9 @@ struct Tree {
   Cell<Real>* cells;
   Box<Real>* boxes;  // about each cell's centre
   uint32_t* parents;
-  Real* pull;  // an estimate of the acceleration in each cell; kNoTargets if none is wanted
-  Range top;           // the cells with no parent
-  Real softening2;     // kLeastDistance2 or more
+  Real* pull;       // an estimate of the acceleration in each cell; kNoTargets if none is wanted
+  Range top;        // the cells with no parent
+  Real softening2;  // kLeastDistance2 or more
 
   static constexpr Real kNoTargets = std::numeric_limits<Real>::max();
 

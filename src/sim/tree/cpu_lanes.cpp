@@ -55,15 +55,17 @@ HWY_FLATTEN void far_cells_at(const Far& far, const Cell<Real>& target, std::spa
   const Real softening2 = far.softening2;
   alignas(64) Real offsets[3][kLanes];
   for (size_t lane = 0; lane < kLanes; ++lane)
-    unrolled<0, 3>([&](auto axis) { offsets[axis][lane] = bodies[std::min(lane, bodies.size() - 1)].vector[axis]; });
+    unrolled<0, 3>(
+        [&](auto axis) { offsets[axis][lane] = bodies[std::min(lane, bodies.size() - 1)].vector[axis]; });
   for (const uint32_t index : sources) {
     const Cell<Real> source = far.cells[index];
     const Vec3<Real> shift = target.offset_from(source);
     const auto moments = far.moments.load(index);
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       const Vec3<Real> offset = shift + Vec3<Real>{offsets[0][lane], offsets[1][lane], offsets[2][lane]};
-      add_far_cell<1>(Sighting<Real>{offset, inverse_length(norm2(offset) + softening2), source.mass, source.radius},
-                      moments, Real{0}, [&](auto n, Real value) { sums->term[n][lane] += value; });
+      add_far_cell<1>(
+          Sighting<Real>{offset, inverse_length(norm2(offset) + softening2), source.mass, source.radius},
+          moments, Real{0}, [&](auto n, Real value) { sums->term[n][lane] += value; });
     }
   }
 }
@@ -166,8 +168,9 @@ void add_far_cells(const FarSources<Real, kOrder>& far, const Cell<Real>& target
 }
 
 template <class Real, int kOrder>
-void add_far_cells_at(const FarSources<Real, kOrder>& far, const Cell<Real>& target, std::span<const uint32_t> sources,
-                      std::span<const Quad<Real>> bodies, LaneLocals<Real, 1>& sums) {
+void add_far_cells_at(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                      std::span<const uint32_t> sources, std::span<const Quad<Real>> bodies,
+                      LaneLocals<Real, 1>& sums) {
   using Far = FarSources<Real, kOrder>;
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(far_cells_at<Far>)(far, target, sources, bodies, &sums);
 }

@@ -23,8 +23,9 @@ void add_far_cells(const FarSources<Real, kOrder>& far, const Cell<Real>& target
 
 // Here each lane has one of the target's bodies.
 template <class Real, int kOrder>
-void add_far_cells_at(const FarSources<Real, kOrder>& far, const Cell<Real>& target, std::span<const uint32_t> sources,
-                      std::span<const Quad<Real>> bodies, LaneLocals<Real, 1>& sums);
+void add_far_cells_at(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                      std::span<const uint32_t> sources, std::span<const Quad<Real>> bodies,
+                      LaneLocals<Real, 1>& sums);
 
 template <class Real>
 void add_near_leaves(const NearField<Real>& near, uint32_t leaf);

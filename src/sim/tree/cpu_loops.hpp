@@ -35,8 +35,9 @@ struct TeamOfOne {
   }
 
   template <class Real, int kOrder>
-  static void find_fields(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const Quad<Real>* bodies,
-                          const uint32_t* sources, uint32_t count, const auto& use) {
+  static void find_fields(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                          const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
+                          const auto& use) {
     for (uint32_t first = target.bodies.first; first < target.bodies.end(); first += kLanes) {
       const std::span some(bodies + first, std::min(kLanes, target.bodies.end() - first));
       LaneLocals<Real, 1> sums{};

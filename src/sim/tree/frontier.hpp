@@ -42,7 +42,9 @@ class Frontier {
     return true;
   }
 
-  ORRERY_HD void open_if(bool wanted, Children children) { Team::append_if(wanted, stack_, opened_, children); }
+  ORRERY_HD void open_if(bool wanted, Children children) {
+    Team::append_if(wanted, stack_, opened_, children);
+  }
 
  private:
   const uint32_t* pool_;
