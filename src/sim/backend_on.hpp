@@ -102,6 +102,7 @@ class BackendOn final : public Backend {
   Diagnostics diagnostics(Moment moment, const ForceLaw& law) override {
     Bodies<Exec> copy;
     const Bodies<Exec>& bodies = bodies_at(moment, copy);
+    make_room();
     const FieldBuffers field(bodies.size());
     ForceRequest request =
         dynamics_->gravity.request(bodies, field.acceleration.data(), field.potential.data());
@@ -117,6 +118,7 @@ class BackendOn final : public Backend {
 
   Forces forces() override {
     exec_.activate();
+    make_room();
     const FieldBuffers field(bodies_.size());
     dynamics_->gravity.evaluate(bodies_, field.acceleration.data(), field.potential.data());
     return {field.acceleration.download(exec_), field.potential.download(exec_)};
