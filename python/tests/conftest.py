@@ -1,7 +1,17 @@
+import signal
+
 import numpy as np
 import pytest
 
 import orrery
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_raises():
+    """A shell starts background jobs with Ctrl-C ignored, and Python then leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(autouse=True)
