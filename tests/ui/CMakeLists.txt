@@ -1,3 +1,7 @@
+if(NOT ORRERY_WINDOW)
+  return()
+endif()
+
 orrery_tests(ui Orrery::ui)
 
 # ImGui's GL back end unloads libOpenGL when it shuts down, but keeps its pointers for the next test case.
