@@ -30,7 +30,8 @@ if(ORRERY_WINDOW)
   add_subdirectory(src/render)
 endif()
 
-add_subdirectory(src/engine)
+add_subdirectory(src/media)
+add_subdirectory(src/driver)
 
 if(ORRERY_WINDOW)
   add_subdirectory(src/ui)

@@ -8,10 +8,10 @@ include(CMakePackageConfigHelpers)
 
 # One library with no dependency to find, so that a user's project needs nothing else.
 add_library(orrery_shared SHARED)
-foreach(folder core exec sim scenes io engine)
+foreach(folder core exec sim scenes io media driver)
   target_sources(orrery_shared PRIVATE $<TARGET_OBJECTS:orrery_${folder}>)
 endforeach()
-target_link_libraries(orrery_shared PRIVATE Orrery::engine)
+target_link_libraries(orrery_shared PRIVATE Orrery::driver)
 target_compile_features(orrery_shared INTERFACE cxx_std_20)
 target_compile_definitions(orrery_shared INTERFACE ORRERY_BUILT_WITH_CUDA=$<BOOL:${ORRERY_CUDA}>)
 target_include_directories(orrery_shared INTERFACE $<INSTALL_INTERFACE:include/orrery>)

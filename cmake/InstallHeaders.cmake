@@ -1,7 +1,7 @@
 # Install script: copies orrery.hpp from `sources`, with every header of ours that it leads to.
 
 set(destination ${CMAKE_INSTALL_PREFIX}/include/orrery)
-set(waiting engine/orrery.hpp)
+set(waiting driver/orrery.hpp)
 set(seen "")
 while(waiting)
   list(POP_FRONT waiting header)

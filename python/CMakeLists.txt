@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 orrery_folder_sources(sources)
 nanobind_add_module(orrery_python STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
-target_link_libraries(orrery_python PRIVATE Orrery::engine)
+target_link_libraries(orrery_python PRIVATE Orrery::driver)
 set_source_files_properties(src/module.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 
 set_target_properties(orrery_python PROPERTIES OUTPUT_NAME _core)

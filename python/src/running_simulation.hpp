@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/source.hpp"
+#include "driver/source.hpp"
 #include "long_call.hpp"
 #include "sim/simulation.hpp"
 #include "workspace.hpp"

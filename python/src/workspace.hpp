@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/work_control.hpp"
-#include "sim/plan.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery::python {
 

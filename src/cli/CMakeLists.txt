@@ -7,7 +7,7 @@ find_package(Threads REQUIRED)
 orrery_folder_sources(shared)
 list(FILTER shared EXCLUDE REGEX "/cli/(view|headless)/[^/]*$")
 add_library(orrery_cli OBJECT ${shared})
-target_link_libraries(orrery_cli PUBLIC Orrery::engine nlohmann_json::nlohmann_json Threads::Threads
+target_link_libraries(orrery_cli PUBLIC Orrery::driver nlohmann_json::nlohmann_json Threads::Threads
                                  PRIVATE CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 

@@ -3,8 +3,8 @@
 // Steps that several commands take, each telling the user what was decided.
 
 #include "cli/command.hpp"
-#include "engine/source.hpp"
-#include "sim/plan.hpp"
+#include "driver/source.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery::cli {
 

@@ -4,7 +4,7 @@
 
 namespace orrery {
 
-// How bodies are moved. Whatever is left on "auto" is chosen from the system: see sim/plan.hpp.
+// How bodies are moved. Whatever is left on "auto" is chosen from the system: see sim/planning/plan.hpp.
 struct SimulationSettings {
   std::string device = "auto";
   int64_t threads = 0;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/settings.hpp"
-#include "sim/backend.hpp"
-#include "sim/checkpoint.hpp"
-#include "sim/naming_failures.hpp"
+#include "sim/backend/backend.hpp"
+#include "sim/backend/naming_failures.hpp"
+#include "sim/state/checkpoint.hpp"
 
 namespace orrery {
 namespace {
@@ -16,8 +16,9 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, const Snapshot& state, C
 }
 
 // Their pull on each other has no direction and no bound.
-void refuse_coincident_bodies(const Snapshot& labels, const Profile& profile, const Plan& plan, Clock clock) {
-  const std::optional<ClosePair>& pair = profile.closest_pair;
+void refuse_coincident_bodies(const Snapshot& labels, const Statistics& statistics, const Plan& plan,
+                              Clock clock) {
+  const std::optional<ClosePair>& pair = statistics.closest_pair;
   if (!pair || pair->separation > 0 || plan.softening > 0 || plan.settings.merge || clock.steps > 0) return;
   throw Error(fmt::format(
       "{} and {} are at the same place, where their pull is infinite. Move one, or set a softening",
@@ -31,10 +32,10 @@ Simulation::Simulation(Snapshot snapshot, const SimulationSettings& settings) : 
   const Clock clock = rewind_to_whole_step(labels_);
   validate(labels_);
   const bool point_masses = settings.softening == 0 || settings.integrator == "hermite";
-  const std::optional<Profile> stored = stored_profile(labels_);
-  profile_ = stored ? *stored : measure_profile(labels_, point_masses);
-  const Plan plan = choose_plan(profile_, settings);
-  refuse_coincident_bodies(labels_, profile_, plan, clock);
+  const std::optional<Statistics> stored = stored_profile(labels_);
+  statistics_ = stored ? *stored : measure_statistics(labels_, point_masses);
+  const Plan plan = choose_plan(statistics_, settings);
+  refuse_coincident_bodies(labels_, statistics_, plan, clock);
   ledger_ = Ledger::restore(labels_.restart);
   backend_ = make_backend(plan, labels_, clock);
   keep_labels(std::move(labels_));
@@ -87,8 +88,8 @@ std::vector<PhaseTime> Simulation::timed_step(double until) {
 }
 
 void Simulation::configure(const SimulationSettings& settings) {
-  const Plan next = choose_plan(profile_, settings);
-  refuse_coincident_bodies(labels_, profile_, next, backend_->clock());
+  const Plan next = choose_plan(statistics_, settings);
+  refuse_coincident_bodies(labels_, statistics_, next, backend_->clock());
   const bool changes_method = next.pinned_settings() != plan().pinned_settings();
   if (next.device == plan().device && next.settings.threads == plan().settings.threads) {
     backend_->replan(next);
@@ -120,7 +121,7 @@ Snapshot Simulation::snapshot(Moment moment) {
   store_clock(snapshot.restart, backend_->clock());
   store_device_model(snapshot.restart, device_model(plan().device));
   backend_->save_integrator(snapshot.restart);
-  store_profile(snapshot.restart, profile_);
+  store_profile(snapshot.restart, statistics_);
   if (ledger_) ledger_->save(snapshot.restart);
 
   record_settings(plan().pinned_settings(), snapshot.settings);
@@ -143,9 +144,9 @@ void Simulation::move_bodies(const Vec3d* position, const Vec3d* velocity, Momen
 }
 
 void Simulation::pack(Frame& frame, Moment moment) {
-  frame.length_scale = profile_.half_mass_radius;
-  frame.speed_scale = profile_.speed > 0 ? profile_.speed : 1;
-  frame.center = profile_.center_of_mass;
+  frame.length_scale = statistics_.half_mass_radius;
+  frame.speed_scale = statistics_.speed > 0 ? statistics_.speed : 1;
+  frame.center = statistics_.center_of_mass;
   frame.units = labels_.units;
   naming_failures(*this, [&] { backend_->pack(labels_, frame, moment); });
   frame.time = moment.value_or(time());

@@ -4,10 +4,10 @@
 
 #include "core/frame.hpp"
 #include "core/work_control.hpp"
-#include "sim/diagnostics.hpp"
+#include "sim/diagnostics/diagnostics.hpp"
+#include "sim/diagnostics/ledger.hpp"
 #include "sim/forces/force_error.hpp"
-#include "sim/ledger.hpp"
-#include "sim/plan.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery {
 
@@ -62,7 +62,7 @@ class Simulation {
   void set_control(WorkControl* control);
 
   const Plan& plan() const;
-  const Profile& profile() const { return profile_; }
+  const Statistics& statistics() const { return statistics_; }
   double time() const;
   int64_t steps() const;
   size_t size() const { return labels_.id.size(); }
@@ -105,7 +105,7 @@ class Simulation {
   void between_steps(int64_t max_steps, const Step& step);
 
   Snapshot labels_;
-  Profile profile_;
+  Statistics statistics_;
   std::unique_ptr<Backend> backend_;
   std::optional<Ledger> ledger_;
   bool law_may_have_changed_ = true;

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "engine/pace.hpp"
+#include "driver/pace.hpp"
 
 namespace orrery::ui {
 namespace {
@@ -143,7 +143,7 @@ Settings App::present_settings() const {
   return settings;
 }
 
-double App::natural_pace() const { return playback_pace(view, status_.setup->profile); }
+double App::natural_pace() const { return playback_pace(view, status_.setup->statistics); }
 
 void App::steer_worker() {
   Playback wanted{.pace = speed * natural_pace(),

@@ -3,7 +3,7 @@
 #include <deque>
 #include <utility>
 
-#include "engine/worker.hpp"
+#include "driver/worker/worker.hpp"
 #include "render/camera.hpp"
 #include "render/gl.hpp"
 #include "render/renderer.hpp"

@@ -8,7 +8,7 @@
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
-#include "engine/worker.hpp"
+#include "driver/worker/worker.hpp"
 #include "ui/widgets.hpp"
 
 namespace orrery::ui {

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "engine/history_folder.hpp"
+#include "driver/history/folder_player.hpp"
 
 namespace orrery::ui {
 namespace {

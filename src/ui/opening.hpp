@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/source.hpp"
+#include "driver/source.hpp"
 #include "scenes/scene_table.hpp"
 #include "sim/simulation.hpp"
 

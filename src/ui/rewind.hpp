@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/history_folder.hpp"
-#include "engine/worker.hpp"
+#include "driver/history/folder_player.hpp"
+#include "driver/worker/worker.hpp"
 
 namespace orrery::ui {
 

@@ -6,7 +6,7 @@
 #include "io/formats.hpp"
 #include "io/made_files.hpp"
 #include "scenes/scene_table.hpp"
-#include "sim/plan.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "cli/program.hpp"
-#include "engine/run/run.hpp"
-#include "engine/run/schedule.hpp"
+#include "driver/run/run.hpp"
+#include "driver/run/schedule.hpp"
 #include "io/formats.hpp"
-#include "sim/checkpoint.hpp"
+#include "sim/state/checkpoint.hpp"
 
 namespace orrery::test {
 namespace {

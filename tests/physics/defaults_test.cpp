@@ -9,7 +9,7 @@ namespace {
 
 Plan plan_for(const Snapshot& bodies, SimulationSettings settings = {}) {
   settings.device = "cpu";
-  return choose_plan(measure_profile(bodies), settings);
+  return choose_plan(measure_statistics(bodies), settings);
 }
 
 bool is_double(const Plan& plan) { return plan.solver_options.precision == Precision::Double; }
@@ -136,5 +136,5 @@ TEST_CASE("With the default step, small galaxies keep their energy over ten cros
   settings.simulation.integrator = "leapfrog";
   settings.simulation.threads = 1;
   Simulation simulation(bodies, settings.simulation);
-  CHECK(health_at(simulation, 10 * simulation.profile().crossing_time).energy_error < 1e-3);
+  CHECK(health_at(simulation, 10 * simulation.statistics().crossing_time).energy_error < 1e-3);
 }

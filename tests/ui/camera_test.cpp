@@ -1,7 +1,7 @@
 #include <catch2/catch_approx.hpp>
 #include <numeric>
 
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using Catch::Approx;
 
 // Of the middle third of the window, which no card covers.
-double brightness(Driver& user) {
+double brightness(User& user) {
   const Image image = user.screen();
   double sum = 0;
   for (int y = image.height / 3; y < 2 * image.height / 3; ++y) {
@@ -20,7 +20,7 @@ double brightness(Driver& user) {
 }
 
 TEST_CASE("the mouse orbits, pans and zooms, and Home undoes it all") {
-  Driver user;
+  User user;
   const Camera& camera = user.app().camera;
   const Camera start = camera;
   const Vec3d front = (start.eye() + start.target) / 2;
@@ -44,14 +44,14 @@ TEST_CASE("the mouse orbits, pans and zooms, and Home undoes it all") {
 }
 
 TEST_CASE("a drag on a card leaves the camera alone") {
-  Driver user;
+  User user;
   const Camera start = user.app().camera;
   user.drag(user.point_of("Speed"), user.middle());
   CHECK(user.app().camera == start);
 }
 
 TEST_CASE("the camera flies and looks around") {
-  Driver user;
+  User user;
   const Camera& camera = user.app().camera;
   const Camera start = camera;
   user.press(ImGuiKey_W);
@@ -64,7 +64,7 @@ TEST_CASE("the camera flies and looks around") {
 }
 
 TEST_CASE("the camera follows a planet, the centre of mass or the densest point") {
-  Driver user("planets", {});
+  User user("planets", {});
   user.open_card("Picture");
   user.choose("follow", "Earth");
   user.press(ImGuiKey_Space);
@@ -85,7 +85,7 @@ TEST_CASE("the camera follows a planet, the centre of mass or the densest point"
 }
 
 TEST_CASE("exposure and point size change the picture") {
-  Driver user;
+  User user;
   const double before = brightness(user);
   CHECK(before > 0);
   user.open_card("Picture");

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "io/png.hpp"
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("a picture taken in mid-run replaces no file, and opens at its moment and camera") {
-  Driver user;
+  User user;
   user.folder.write("plummer-001.png", "precious");
   user.drag(user.middle(), user.middle() + ImVec2(60, 0));
   const Camera camera = user.app().camera;
@@ -38,7 +38,7 @@ TEST_CASE("a picture taken in mid-run replaces no file, and opens at its moment 
 }
 
 TEST_CASE("a scene saved from a picture opens") {
-  Driver user;
+  User user;
   user.click("Save a picture");
   user.settle();
   user.app().open({{(user.folder / "plummer-001.png").string()}});
@@ -50,7 +50,7 @@ TEST_CASE("a scene saved from a picture opens") {
 }
 
 TEST_CASE("Record makes a video whose frames are evenly spaced in simulated time") {
-  Driver user("plummer", {{"n", "200"}, {"integrator", "leapfrog"}}, {.width = 701, .height = 401});
+  User user("plummer", {{"n", "200"}, {"integrator", "leapfrog"}}, {.width = 701, .height = 401});
   user.click("Record a video, or stop");
   if (user.notice().find("ffmpeg") != std::string::npos) SKIP(user.notice());
   const double interval = user.app().natural_pace() / 30;

@@ -2,7 +2,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -10,12 +10,12 @@ namespace {
 using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
 
-Snapshot state_of(Driver& user) {
+Snapshot state_of(User& user) {
   return user.app().worker.ask("", [](Session& session) { return session.simulation.snapshot(); }).get();
 }
 
 TEST_CASE("the transport bar plays, pauses, steps and starts again") {
-  Driver user;
+  User user;
   const WorkerStatus& status = user.app().status();
   const Snapshot start = state_of(user);
   user.click("One step");
@@ -36,7 +36,7 @@ TEST_CASE("the transport bar plays, pauses, steps and starts again") {
 }
 
 TEST_CASE("the speed follows its keys and its slider") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_RightBracket);
   CHECK(user.app().speed == 2);
   user.click_at(user.point_of("Speed", {0.01F, 0.5F}));
@@ -46,7 +46,7 @@ TEST_CASE("the speed follows its keys and its slider") {
 }
 
 TEST_CASE("the scene card changes the count and the seed") {
-  Driver user;
+  User user;
   user.enter("n", "1e2");
   user.settle();
   CHECK(user.app().frame()->count == 100);
@@ -61,7 +61,7 @@ TEST_CASE("the scene card changes the count and the seed") {
 }
 
 TEST_CASE("physics changes mid-run, keeps the bodies, and survives a restart") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_N);
   user.until([&] { return user.app().status().steps == 1; });
   const Snapshot before = state_of(user);
@@ -92,7 +92,7 @@ TEST_CASE("physics changes mid-run, keeps the bodies, and survives a restart") {
 }
 
 TEST_CASE("a value with a unit is understood") {
-  Driver user("collision", {{"n", "300"}});
+  User user("collision", {{"n", "300"}});
   user.open_card("Physics");
   user.enter("softening", "250 pc");
   user.settle();
@@ -100,7 +100,7 @@ TEST_CASE("a value with a unit is understood") {
 }
 
 TEST_CASE("a bad value shows a message and keeps the run") {
-  Driver user;
+  User user;
   const double dt = user.plan().dt;
   user.enter("n", "1e9");
   user.settle();
@@ -114,7 +114,7 @@ TEST_CASE("a bad value shows a message and keeps the run") {
 }
 
 TEST_CASE("typing in a field runs no command") {
-  Driver user;
+  User user;
   user.click("seed");
   user.press(ImGuiKey_Space);
   user.press(ImGuiKey_H);
@@ -124,7 +124,7 @@ TEST_CASE("typing in a field runs no command") {
 
 TEST_CASE("asking for a GPU that is not there says why") {
   if (!gpu_survey().gpus.empty()) SKIP("this machine has a GPU");
-  Driver user;
+  User user;
   user.press(ImGuiKey_C);
   CHECK_THAT(user.notice(), ContainsSubstring(gpu_survey().why_none));
   CHECK_FALSE(user.plan().device.gpu);
@@ -132,7 +132,7 @@ TEST_CASE("asking for a GPU that is not there says why") {
 
 TEST_CASE("GPU to CPU to GPU keeps the energy", "[gpu]") {
   require_gpu();
-  Driver user("collision", {{"n", "8192"}, {"solver", "direct"}});
+  User user("collision", {{"n", "8192"}, {"solver", "direct"}});
   user.paints = true;
   user.open_card("Physics");
   const auto energy = [&] {
@@ -156,7 +156,7 @@ TEST_CASE("GPU to CPU to GPU keeps the energy", "[gpu]") {
 }
 
 TEST_CASE("the gallery opens a scene, which plays") {
-  Driver user;
+  User user;
   user.click("All scenes");
   user.click("Scene/cold-collapse");
   user.settle();

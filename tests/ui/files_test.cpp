@@ -1,7 +1,7 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "engine/source.hpp"
-#include "ui/driver.hpp"
+#include "driver/source.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -14,14 +14,14 @@ constexpr std::string_view kPlanets =
     "mass,x,y,z,vx,vy,vz\n1.989e30,0,0,0,0,0,0\n5.97e24,1.496e11,0,0,0,29780,0\n6.4e23,0,2.28e11,0,-24070,0,"
     "0\n";
 
-void name_a_file(Driver& user, ImGuiKeyChord key, const std::filesystem::path& path) {
+void name_a_file(User& user, ImGuiKeyChord key, const std::filesystem::path& path) {
   user.press(key);
   user.enter("File name", path.string());
   user.settle();
 }
 
 TEST_CASE("the Open dialog walks folders and opens a file, whatever its name") {
-  Driver user;
+  User user;
   const std::string name = "100%s ## of é.csv";
   std::filesystem::create_directory(user.folder / "runs");
   user.folder.write("runs/" + name, kBinary);
@@ -38,7 +38,7 @@ TEST_CASE("the Open dialog walks folders and opens a file, whatever its name") {
 }
 
 TEST_CASE("a file that cannot be read shows why, and the run goes on") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_Space);
   name_a_file(user, ImGuiMod_Ctrl | ImGuiKey_O,
               user.folder.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,nan,0,0\n"));
@@ -49,7 +49,7 @@ TEST_CASE("a file that cannot be read shows why, and the run goes on") {
 }
 
 TEST_CASE("a file in absurd units waits for an answer") {
-  Driver user;
+  User user;
   name_a_file(user, ImGuiMod_Ctrl | ImGuiKey_O, user.folder.write("planets.csv", kPlanets));
   CHECK(user.app().frame()->count == 200);
   SECTION("from the list") { user.click("Units/si"); }
@@ -63,7 +63,7 @@ TEST_CASE("a file in absurd units waits for an answer") {
 }
 
 TEST_CASE("a saved scene holds the settings and the camera") {
-  Driver user;
+  User user;
   user.open_card("Physics");
   user.enter("softening", "0.125");
   user.settle();
@@ -77,7 +77,7 @@ TEST_CASE("a saved scene holds the settings and the camera") {
 }
 
 TEST_CASE("saving the bodies replaces a file only when the user agrees") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_N);
   user.until([&] { return user.app().status().steps == 1; });
   const auto path = user.folder.write("bodies.hdf5", "precious");

@@ -5,7 +5,7 @@
 #include "io/formats.hpp"
 #include "scenes/body_range.hpp"
 #include "support/shapes.hpp"
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -13,23 +13,23 @@ namespace {
 using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
 
-Snapshot bodies_of(Driver& user) {
+Snapshot bodies_of(User& user) {
   user.settle();
   return user.app().worker.ask("", [](Session& session) { return session.simulation.snapshot(); }).get();
 }
 
-ImVec2 screen_point(Driver& user, Vec3d place) {
+ImVec2 screen_point(User& user, Vec3d place) {
   const auto point = user.app().camera.project(place, user.app().viewport).value();
   return {static_cast<float>(point.x), static_cast<float>(point.y)};
 }
 
-void select(Driver& user, size_t index) {
+void select(User& user, size_t index) {
   user.click_at(screen_point(user, bodies_of(user).position[index]));
   user.until([&] { return user.sees("Body mass"); });
 }
 
 // One at a time, keeping each state.
-std::vector<Snapshot> take_steps(Driver& user, int count) {
+std::vector<Snapshot> take_steps(User& user, int count) {
   std::vector<Snapshot> states;
   for (const int64_t first = user.app().status().steps; std::ssize(states) < count;) {
     user.press(ImGuiKey_N);
@@ -39,12 +39,12 @@ std::vector<Snapshot> take_steps(Driver& user, int count) {
   return states;
 }
 
-void arrive_at(Driver& user, int64_t step) {
+void arrive_at(User& user, int64_t step) {
   user.until([&] { return user.app().status().steps == step && !user.app().is_waiting(); });
 }
 
 TEST_CASE("the timeline and its keys bring back earlier steps, and a change there branches the run") {
-  Driver user;
+  User user;
   const Snapshot start = bodies_of(user);
   const std::vector<Snapshot> states = take_steps(user, 10);
 
@@ -71,7 +71,7 @@ TEST_CASE("the timeline and its keys bring back earlier steps, and a change ther
 }
 
 TEST_CASE("a run that was playing plays on after a scrub") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_Space);
   user.until([&] { return user.app().status().steps > 3; });
   user.click("Timeline");
@@ -81,7 +81,7 @@ TEST_CASE("a run that was playing plays on after a scrub") {
 }
 
 TEST_CASE("the memory for rewinding follows its slider") {
-  Driver user;
+  User user;
   user.open_card("Edit");
   user.click_at(user.point_of("Memory", {0.01F, 0.5F}));
   user.settle();
@@ -90,7 +90,7 @@ TEST_CASE("the memory for rewinding follows its slider") {
 
 TEST_CASE("a clicked body can be followed, edited, deleted and brought back") {
   const float scale = GENERATE(1.0F, 2.0F);
-  Driver user("planets", {}, {.framebuffer_scale = scale});
+  User user("planets", {}, {.framebuffer_scale = scale});
   const Snapshot start = bodies_of(user);
   select(user, 6);
 
@@ -124,7 +124,7 @@ TEST_CASE("a clicked body can be followed, edited, deleted and brought back") {
 }
 
 TEST_CASE("a drag throws each projectile from where it began, towards where it ended") {
-  Driver user("plummer", {{"n", "200"}, {"softening", "0.05"}});
+  User user("plummer", {{"n", "200"}, {"softening", "0.05"}});
   const auto [name, is_single] = GENERATE(table<std::string, bool>(
       {{"Star", true}, {"Black hole", true}, {"Cluster", false}, {"Galaxy", false}}));
   const double azimuth = user.app().camera.azimuth;
@@ -146,7 +146,7 @@ TEST_CASE("a drag throws each projectile from where it began, towards where it e
 }
 
 TEST_CASE("a set-up with something thrown in is saved with its bodies") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_1);
   user.drag(user.middle(), user.middle() + ImVec2(40, 0));
   const Snapshot bodies = bodies_of(user);
@@ -159,7 +159,7 @@ TEST_CASE("a set-up with something thrown in is saved with its bodies") {
 }
 
 TEST_CASE("the run waits while a path is previewed, and Escape calls the throw off") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_Space);
   user.press(ImGuiKey_2);
   user.move_to(user.middle());
@@ -182,7 +182,7 @@ TEST_CASE("a folder of snapshots plays on the timeline, and can be simulated fro
     saved.push_back(plummer_sphere(150, k));
     write_snapshot(folder / ("run_" + std::to_string(8 + k) + ".csv"), saved.back(), false);
   }
-  Driver user(folder.path().string(), {{"integrator", "leapfrog"}});
+  User user(folder.path().string(), {{"integrator", "leapfrog"}});
   const FolderPlayer& player = user.app().rewind.folder();
   user.until([&] { return player.position().count == 5; });
   user.press(ImGuiKey_Space);

@@ -1,15 +1,15 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 
-#include "ui/driver.hpp"
 #include "ui/frame_times.hpp"
 #include "ui/plot.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
 
 TEST_CASE("every card opens, draws and closes") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_N);
   for (const ui::PanelInfo& panel : ui::panel_table()) {
     if (panel.place != ui::Place::Left && panel.place != ui::Place::Right) continue;
@@ -25,7 +25,7 @@ TEST_CASE("every card opens, draws and closes") {
 }
 
 TEST_CASE("keys hide the interface, fill the screen and show the help") {
-  Driver user;
+  User user;
   user.press(ImGuiKey_H);
   CHECK_FALSE(user.sees("Play or pause"));
   user.press(ImGuiKey_H);
@@ -42,7 +42,7 @@ TEST_CASE("keys hide the interface, fill the screen and show the help") {
 }
 
 TEST_CASE("no two commands share a key") {
-  Driver user;
+  User user;
   std::map<ImGuiKeyChord, std::string> names;
   for (const ui::Command& command : user.app().commands.all()) {
     INFO(command.name << " and " << names[command.key]);
@@ -55,8 +55,8 @@ TEST_CASE("the interface is scaled once, however the platform scales") {
   const float scale = GENERATE(1.0F, 1.5F, 2.0F);
   const bool scales_framebuffer = GENERATE(false, true);
   const auto size = static_cast<int>(700 * (scales_framebuffer ? 1 : scale));
-  Driver user("figure-eight", {},
-              {size, size * 3 / 5, scales_framebuffer ? 1 : scale, scales_framebuffer ? scale : 1});
+  User user("figure-eight", {},
+            {size, size * 3 / 5, scales_framebuffer ? 1 : scale, scales_framebuffer ? scale : 1});
   const ImVec2 extent = user.point_of("Play or pause", {1, 1}) - user.point_of("Play or pause", {0, 0});
   CHECK(extent.x * ImGui::GetIO().DisplayFramebufferScale.x == 34 * scale);
   user.click("Play or pause");

@@ -1,7 +1,7 @@
 #include <fstream>
 
 #include "core/arithmetic.hpp"
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -19,7 +19,7 @@ double resident_mebibytes() {
 TEST_CASE("memory does not grow over 100,000 frames with scene changes", "[.memory]") {
   constexpr int kRounds = 10;
   const int frames_each = static_cast<int>(divide_up<size_t>(100'000, kRounds * scene_table().size()));
-  Driver user("plummer", {{"n", "200"}}, {.width = 700, .height = 400});
+  User user("plummer", {{"n", "200"}}, {.width = 700, .height = 400});
   user.app().most_bodies = 200;
   std::vector<double> sizes;
   for (int round = 0; round < kRounds; ++round) {

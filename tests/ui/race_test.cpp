@@ -1,12 +1,12 @@
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
 
 TEST_CASE("the race times every solver, and a click makes one live", "[gpu]") {
   const bool on_gpu = each_device() == "gpu";
-  Driver user("plummer", {{"n", on_gpu ? "65536" : "600"}, {"integrator", "leapfrog"}, {"solver", "direct"}},
-              {.width = 1400, .height = 1000});
+  User user("plummer", {{"n", on_gpu ? "65536" : "600"}, {"integrator", "leapfrog"}, {"solver", "direct"}},
+            {.width = 1400, .height = 1000});
   user.open_card("Race");
   user.click("Start the race");
   user.until([&] { return user.sees("race/simd/cpu") && user.sees("Start the race"); });
@@ -29,7 +29,7 @@ TEST_CASE("the race times every solver, and a click makes one live", "[gpu]") {
 
 TEST_CASE("with no GPU, the race still explains the CUDA kernels") {
   if (!gpu_survey().gpus.empty()) SKIP("there is a GPU");
-  Driver user;
+  User user;
   user.open_card("Race");
   user.click("Why each beats the one before");
   user.frames(2);
@@ -38,7 +38,7 @@ TEST_CASE("with no GPU, the race still explains the CUDA kernels") {
 }
 
 TEST_CASE("a race can be stopped and started again") {
-  Driver user("plummer", {{"n", "3000"}, {"integrator", "leapfrog"}, {"device", "cpu"}});
+  User user("plummer", {{"n", "3000"}, {"integrator", "leapfrog"}, {"device", "cpu"}});
   user.open_card("Race");
   user.click("Start the race");
   user.click("Stop the race");

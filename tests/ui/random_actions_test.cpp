@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "core/random.hpp"
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 // A user who clicks, drags, types and presses keys at random.
 class Monkey {
  public:
-  Monkey(Driver& user, uint64_t seed) : user_(user), random_(seed) {}
+  Monkey(User& user, uint64_t seed) : user_(user), random_(seed) {}
 
   void act() {
     const double dice = random_.uniform();
@@ -58,7 +58,7 @@ class Monkey {
     user_.press(ImGuiKey_Enter);
   }
 
-  Driver& user_;
+  User& user_;
   Random random_;
 };
 
@@ -66,7 +66,7 @@ class Monkey {
 TEST_CASE("random actions end with no crash, hang or GL error", "[random]") {
   const char* asked = std::getenv("ORRERY_TEST_ACTIONS");
   const long actions = asked != nullptr ? std::strtol(asked, nullptr, 10) : 400;
-  Driver user("collision", {{"n", "300"}}, {.width = 760, .height = 600});
+  User user("collision", {{"n", "300"}}, {.width = 760, .height = 600});
   // Deep, so that the dialogs' Up button stays among this test's own files.
   for (int depth = 0; depth < 300; ++depth) user.app().save_folder /= "d";
   std::filesystem::create_directories(user.app().save_folder);

@@ -1,10 +1,10 @@
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
 
 TEST_CASE("with fmm, the panel measures the force error and draws the tree's cells") {
-  Driver user("plummer", {{"n", "3000"}, {"solver", "fmm"}, {"integrator", "leapfrog"}});
+  User user("plummer", {{"n", "3000"}, {"solver", "fmm"}, {"integrator", "leapfrog"}});
   user.open_card("Timings");
   user.until([&] { return user.sees("Measured force error"); });
   CHECK_FALSE(user.sees("Cells on show"));

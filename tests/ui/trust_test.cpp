@@ -1,14 +1,14 @@
-#include "ui/driver.hpp"
+#include "ui/user.hpp"
 
 namespace orrery::test {
 namespace {
 
-const Health& health(Driver& user) {
+const Health& health(User& user) {
   user.until([&] { return user.app().status().health != nullptr; });
   return *user.app().status().health;
 }
 
-void play_until(Driver& user, const std::function<bool()>& condition) {
+void play_until(User& user, const std::function<bool()>& condition) {
   user.press(ImGuiKey_Space);
   user.until(condition);
   user.press(ImGuiKey_Space);
@@ -16,7 +16,7 @@ void play_until(Driver& user, const std::function<bool()>& condition) {
 }
 
 TEST_CASE("the trust panel finds a step too long, and its button cures that") {
-  Driver user("figure-eight", {{"integrator", "leapfrog"}, {"dt", "0.25"}});
+  User user("figure-eight", {{"integrator", "leapfrog"}, {"dt", "0.25"}});
   user.open_card("Trust");
   CHECK(health(user).verdict == "accurate");
   CHECK_FALSE(user.sees("Apply the cure"));
@@ -35,7 +35,7 @@ TEST_CASE("the trust panel finds a step too long, and its button cures that") {
 }
 
 TEST_CASE("the trust panel books what damping takes") {
-  Driver user("figure-eight", {{"damping", "0.1"}});
+  User user("figure-eight", {{"damping", "0.1"}});
   user.open_card("Trust");
   CHECK_FALSE(user.sees("Damping"));
   play_until(user, [&] { return user.sees("Damping"); });

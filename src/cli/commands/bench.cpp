@@ -5,7 +5,7 @@
 #include "cli/narration.hpp"
 #include "cli/process.hpp"
 #include "cli/report.hpp"
-#include "engine/race.hpp"
+#include "driver/race.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -89,7 +89,7 @@ void bench_command(const Invocation& invocation) {
     SimulationSettings& settings = source.settings.simulation;
     if (!overrides.contains("integrator")) settings.integrator = "auto";
     const std::vector<SimulationSettings> entrants =
-        names_solver ? std::vector{settings} : race_entrants(measure_profile(source.snapshot), settings);
+        names_solver ? std::vector{settings} : race_entrants(measure_statistics(source.snapshot), settings);
     std::optional<double> first_milliseconds;
     for (const SimulationSettings& entrant : entrants) {
       const RaceRow row = [&] {

@@ -26,7 +26,7 @@ void record_overrides(Source& source, const SettingsText& overrides) {
 void record_softening(Source& source) {
   if (source.settings.simulation.softening || !source.snapshot.softening.empty() || !source.obstacle.empty())
     return;
-  const Plan plan = plan_for_any_solver(measure_profile(source.snapshot), source.settings.simulation);
+  const Plan plan = plan_for_any_solver(measure_statistics(source.snapshot), source.settings.simulation);
   source.snapshot.settings["softening"] = fmt::to_string(plan.softening);
 }
 

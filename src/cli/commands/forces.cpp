@@ -30,9 +30,9 @@ void write_forces(const Forces& forces, AtomicFile& file) {
 // The default softening follows the integrator. In a run that depends on the solver and on the velocities
 // too, but neither may change these forces.
 std::string_view integrator_for_places(const Source& source) {
-  Profile profile = measure_profile(source.snapshot);
-  profile.fastest_pair.reset();
-  return plan_for_any_solver(profile, source.settings.simulation).integrator->name;
+  Statistics statistics = measure_statistics(source.snapshot);
+  statistics.fastest_pair.reset();
+  return plan_for_any_solver(statistics, source.settings.simulation).integrator->name;
 }
 
 Forces evaluate(Simulation& simulation) {

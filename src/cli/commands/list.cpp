@@ -4,7 +4,7 @@
 #include "cli/report.hpp"
 #include "io/formats.hpp"
 #include "scenes/scene_table.hpp"
-#include "sim/plan.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/run/run.hpp"
+#include "driver/run/run.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "cli/narration.hpp"
 #include "cli/process.hpp"
 #include "cli/report.hpp"
-#include "engine/run/run_files.hpp"
+#include "driver/run/run_files.hpp"
 #include "io/atomic_file.hpp"
 #include "io/formats.hpp"
 

@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/narration.hpp"
 #include "cli/report.hpp"
-#include "cli/view/studio.hpp"
+#include "cli/view/offscreen_view.hpp"
 #include "render/gl.hpp"
 
 namespace orrery::cli {
@@ -31,23 +31,23 @@ double median_milliseconds(const Work& work) {
   return times[times.size() / 2];
 }
 
-Json time_frames(Studio& studio, Source source) {
+Json time_frames(OffscreenView& offscreen, Source source) {
   ViewSettings view = source.settings.view;
   Simulation simulation(std::move(source.snapshot), source.settings.simulation);
   const auto whole_frame = [&] {
-    studio.show(simulation, {}, view);
-    studio.draw(view);
+    offscreen.show(simulation, {}, view);
+    offscreen.draw(view);
   };
   whole_frame();
   const double frame_milliseconds = median_milliseconds(whole_frame);
-  const double draw_milliseconds = median_milliseconds([&] { studio.draw(view); });
+  const double draw_milliseconds = median_milliseconds([&] { offscreen.draw(view); });
   return {{"n", simulation.size()},
-          {"width", studio.size().width},
-          {"height", studio.size().height},
+          {"width", offscreen.size().width},
+          {"height", offscreen.size().height},
           {"frame_ms", frame_milliseconds},
           {"draw_ms", draw_milliseconds},
           {"device", simulation.plan().device.name()},
-          {"interop", studio.renderer().path().interop},
+          {"interop", offscreen.renderer().path().interop},
           {"gl_renderer", gl_renderer_name()}};
 }
 
@@ -58,10 +58,10 @@ void bench_render_command(const Invocation& invocation) {
   const std::vector<std::string> names =
       invocation.arguments.empty() ? std::vector<std::string>{"collision"} : invocation.arguments;
   const std::vector<SettingsText> runs = sweep_over_n(invocation.overrides);
-  Studio studio(invocation);
+  OffscreenView offscreen(invocation);
   Json rows = Json::array();
   for (const SettingsText& overrides : runs) {
-    rows.push_back(time_frames(studio, load_and_tell(names, overrides)));
+    rows.push_back(time_frames(offscreen, load_and_tell(names, overrides)));
     if (invocation.json) continue;
     if (rows.size() > 1) fmt::print("\n");
     print_members(rows.back());

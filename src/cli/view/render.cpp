@@ -5,15 +5,15 @@
 #include "cli/narration.hpp"
 #include "cli/process.hpp"
 #include "cli/report.hpp"
-#include "cli/view/studio.hpp"
+#include "cli/view/offscreen_view.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
-#include "engine/pace.hpp"
-#include "engine/pictures/keyframes.hpp"
-#include "engine/pictures/picture.hpp"
-#include "engine/pictures/video_writer.hpp"
+#include "driver/pace.hpp"
+#include "driver/picture.hpp"
+#include "media/keyframes.hpp"
+#include "media/video_writer.hpp"
 #include "render/gl.hpp"
-#include "sim/following.hpp"
+#include "sim/diagnostics/centers.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -75,31 +75,31 @@ std::optional<double> until_of(const Invocation& invocation, Journey& journey) {
   return invocation.quantity("until", Dimension::Time, journey.simulation().labels().units);
 }
 
-void make_still(const Invocation& invocation, Studio& studio, Journey& journey, ViewSettings view,
+void make_still(const Invocation& invocation, OffscreenView& offscreen, Journey& journey, ViewSettings view,
                 const Origin& origin) {
   Simulation& simulation = journey.simulation();
   journey.end_at(until_of(invocation, journey).value_or(journey.start()));
-  studio.show(simulation, journey.start(), view);
-  const bool has_trails = view.trails && !studio.frame().markers.empty();
+  offscreen.show(simulation, journey.start(), view);
+  const bool has_trails = view.trails && !offscreen.frame().markers.empty();
   const int stops = !journey.moves() ? 0 : has_trails ? kStopsForTrails : kStops;
   for (int stop = 1; stop <= stops; ++stop) {
     const int64_t steps = simulation.steps();
     const double time = journey.go_to(static_cast<double>(stop) / stops);
     if (stop == stops) {
-      studio.show(simulation, time, view);
+      offscreen.show(simulation, time, view);
     } else if (has_trails && simulation.steps() > steps) {
-      studio.show(simulation, {}, view);
+      offscreen.show(simulation, {}, view);
     }
   }
   PictureMoment moment{origin, simulation.snapshot(journey.end())};
   record_settings(view, moment.checkpoint.settings);
-  save_picture(*invocation.text("out"), studio.shoot(view), moment, invocation.force);
+  save_picture(*invocation.text("out"), offscreen.shoot(view), moment, invocation.force);
 }
 
-void make_video(const Invocation& invocation, Studio& studio, Journey& journey, ViewSettings view,
+void make_video(const Invocation& invocation, OffscreenView& offscreen, Journey& journey, ViewSettings view,
                 VideoWriter& video, WorkControl& control) {
   Simulation& simulation = journey.simulation();
-  studio.show(simulation, journey.start(), view);
+  offscreen.show(simulation, journey.start(), view);
   const Keyframes keyframes(invocation.text("keyframes").value_or(""), view, simulation.labels().units);
   const double orbit = invocation.quantity("orbit").value_or(0);
   const double seconds = invocation.quantity("seconds").value_or(
@@ -109,7 +109,7 @@ void make_video(const Invocation& invocation, Studio& studio, Journey& journey, 
     throw UsageError(fmt::format("--seconds: must be above 0, and give at most {} frames", kMostFrames));
   }
   journey.end_at(until_of(invocation, journey)
-                     .value_or(journey.start() + seconds * playback_pace(view, simulation.profile())));
+                     .value_or(journey.start() + seconds * playback_pace(view, simulation.statistics())));
 
   for (int frame = 0; frame < frames; ++frame) {
     control.report(0);
@@ -118,8 +118,8 @@ void make_video(const Invocation& invocation, Studio& studio, Journey& journey, 
     ViewSettings now = view;
     keyframes.apply(fraction * seconds, now);
     now.camera_azimuth += orbit * fraction;
-    studio.show(simulation, time, now);
-    video.add(studio.shoot(now));
+    offscreen.show(simulation, time, now);
+    video.add(offscreen.shoot(now));
   }
 }
 
@@ -155,7 +155,7 @@ void render_command(const Invocation& invocation) {
     throw UsageError(
         fmt::format("{}: the extension chooses the format, and must be one of .png .mp4 .gif", out.string()));
   }
-  Studio studio(invocation);
+  OffscreenView offscreen(invocation);
   Source source = load_and_tell(invocation.arguments, invocation.overrides);
   if (video || invocation.has("until")) require_runnable(source);
   warn_of_obstacle(source);
@@ -166,10 +166,10 @@ void render_command(const Invocation& invocation) {
   WorkControl& control = stop_on_signals();
   Journey journey(std::move(source), control);
   if (!video) {
-    make_still(invocation, studio, journey, view, origin);
+    make_still(invocation, offscreen, journey, view, origin);
   } else {
     try {
-      make_video(invocation, studio, journey, view, *video, control);
+      make_video(invocation, offscreen, journey, view, *video, control);
     } catch (const Cancelled&) {
       if (video->frames() == 0) throw;
       video->finish();
@@ -181,14 +181,14 @@ void render_command(const Invocation& invocation) {
   say(fmt::format("Wrote {}, drawn by {}.", out.string(), gl_renderer_name()));
   if (!invocation.json) return;
   print_json({{"out", out.string()},
-              {"width", studio.size().width},
-              {"height", studio.size().height},
+              {"width", offscreen.size().width},
+              {"height", offscreen.size().height},
               {"frames", video ? video->frames() : 1},
               {"time", journey.end()},
               {"steps", journey.simulation().steps()},
               {"bodies", journey.simulation().size()},
               {"gl_renderer", gl_renderer_name()},
-              {"interop", studio.renderer().path().interop}});
+              {"interop", offscreen.renderer().path().interop}});
 }
 
 }  // namespace orrery::cli

@@ -1,5 +1,5 @@
 #include "exec/cpu_exec.hpp"
-#include "sim/integrators/cpu_jerk_sum.hpp"
+#include "sim/forces/direct/cpu_jerk_sum.hpp"
 #include "sim/integrators/integrator_table.hpp"
 
 namespace orrery {

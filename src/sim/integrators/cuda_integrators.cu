@@ -1,5 +1,5 @@
 #include "exec/cuda_exec.cuh"
-#include "sim/integrators/cuda_jerk_sum.cuh"
+#include "sim/forces/direct/cuda_jerk_sum.cuh"
 #include "sim/integrators/integrator_table.hpp"
 
 namespace orrery {

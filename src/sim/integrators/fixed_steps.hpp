@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/snapshot.hpp"
-#include "sim/clock.hpp"
+#include "sim/state/clock.hpp"
 
 namespace orrery {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/clock.hpp"
-#include "sim/gravity.hpp"
+#include "sim/forces/force_model.hpp"
+#include "sim/state/clock.hpp"
 
 namespace orrery {
 

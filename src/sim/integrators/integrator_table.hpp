@@ -3,9 +3,9 @@
 #include <array>
 
 #include "core/names.hpp"
-#include "sim/integrators/hermite.hpp"
-#include "sim/integrators/leapfrog.hpp"
-#include "sim/integrators/radau.hpp"
+#include "sim/integrators/hermite/hermite.hpp"
+#include "sim/integrators/leapfrog/leapfrog.hpp"
+#include "sim/integrators/radau/radau.hpp"
 
 namespace orrery {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "engine/pictures/picture.hpp"
-#include "engine/pictures/video_writer.hpp"
+#include "driver/picture.hpp"
+#include "media/video_writer.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-#include "engine/editing/inspection.hpp"
+#include "driver/editing/inspection.hpp"
 #include "render/shot.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"

@@ -99,7 +99,7 @@ class PhysicsPanel final : public Panel {
     }
     parameter_row(take("dt"), app.units(), changes, {plan.dt, reason_for(plan, "dt")}, "Time step");
     parameter_row(take("damping"), app.units(), changes,
-                  {.value = 0.05 / app.status().setup->profile.crossing_time});
+                  {.value = 0.05 / app.status().setup->statistics.crossing_time});
     paragraph(plan.integrator->description);
 
     if (fold("More physics")) {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/names.hpp"
-#include "engine/race.hpp"
+#include "driver/race.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"
 #include "ui/widgets.hpp"
@@ -38,7 +38,7 @@ StartingGrid line_up(Simulation& simulation) {
   common.integrator = "leapfrog";
   common.threads = simulation.plan().settings.threads;
   StartingGrid grid{std::make_shared<const Snapshot>(std::move(bodies))};
-  for (const SimulationSettings& entrant : race_entrants(simulation.profile(), common)) {
+  for (const SimulationSettings& entrant : race_entrants(simulation.statistics(), common)) {
     grid.lanes.push_back(
         {entrant, &find_by_name(solver_table(), entrant.solver, "solver"), parse_device(entrant.device)});
   }

@@ -65,15 +65,15 @@ class ScenePanel final : public Panel {
   }
 
   static void draw_facts(App& app) {
-    const Profile& profile = app.status().setup->profile;
+    const Statistics& statistics = app.status().setup->statistics;
     const auto show = [&](double value, Dimension dimension) {
       return format_quantity(value, dimension, app.units());
     };
     if (app.source()->format != "scene") reading("Format", app.source()->format);
     reading("Units", describe_units(app.units()));
-    reading("Total mass", show(profile.total_mass, Dimension::Mass));
-    reading("Half-mass radius", show(profile.half_mass_radius, Dimension::Length), "At the start");
-    reading("Crossing time", show(profile.crossing_time, Dimension::Time), "At the start");
+    reading("Total mass", show(statistics.total_mass, Dimension::Mass));
+    reading("Half-mass radius", show(statistics.half_mass_radius, Dimension::Length), "At the start");
+    reading("Crossing time", show(statistics.crossing_time, Dimension::Time), "At the start");
   }
 };
 

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "core/text.hpp"
-#include "engine/editing/throwing.hpp"
+#include "driver/editing/throwing.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"
 #include "ui/parameter_control.hpp"
@@ -130,7 +130,7 @@ class ThrowPanel final : public Panel {
   }
 
   double mass(const App& app) const {
-    return mass_.value_or(usual_mass(*projectile_, app.status().setup->profile));
+    return mass_.value_or(usual_mass(*projectile_, app.status().setup->statistics));
   }
   double size(const App& app) const { return size_.value_or(kUsualSize * app.camera.distance); }
 
@@ -143,9 +143,9 @@ class ThrowPanel final : public Panel {
     const Vec3d origin = point_under(app, ImGui::GetMousePos());
     const double reach = kCircularDrag * app.camera.distance;
     const double radius = std::max(norm(origin - app.camera.target), reach);
-    double speed =
-        std::sqrt(setup.profile.gravitational_constant * (setup.profile.total_mass + mass(app)) / radius);
-    if (!setup.plan.fixed.empty()) speed = std::max(speed, norm(setup.profile.inner_velocity));
+    double speed = std::sqrt(setup.statistics.gravitational_constant *
+                             (setup.statistics.total_mass + mass(app)) / radius);
+    if (!setup.plan.fixed.empty()) speed = std::max(speed, norm(setup.statistics.inner_velocity));
     aim_ = {.origin = origin,
             .was_playing = app.status().playing,
             .speed_per_length = speed / reach,

@@ -53,8 +53,9 @@ class TimingsPanel final : public Panel {
     figure(rate_text(status.steps_per_second), "steps/s", third);
     tooltip("At the present playback speed", fmt::format("At full speed, about {}", rate_text(step_rate)));
     ImGui::SameLine();
-    figure(rate_text(count * (count - static_cast<double>(status.setup->profile.tracer_count())) * step_rate),
-           "pairs/s", third);
+    figure(
+        rate_text(count * (count - static_cast<double>(status.setup->statistics.tracer_count())) * step_rate),
+        "pairs/s", third);
     tooltip("Interactions a second: N², less the pulls of tracers, over the time of a step",
             all_pairs ? ""
                       : "This solver does not visit every pair, so this is what summing them all would need");

@@ -1,0 +1,68 @@
+#include "driver/history/checkpoints.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace orrery {
+namespace {
+
+// However small they are, so that thinning stays quick.
+constexpr size_t kMostCheckpoints = 1000;
+
+}  // namespace
+
+Simulation Checkpoint::restore() const {
+  Simulation simulation(snapshot, settings);
+  if (simulation.plan().pinned_settings() == pinned) return simulation;
+  // After mergers, "auto" would no longer choose what the run is using.
+  SimulationSettings in_use = pinned;
+  in_use.device = simulation.plan().device.name();
+  in_use.threads = settings.threads;
+  return {snapshot, in_use};
+}
+
+size_t bytes_held(const Snapshot& snapshot) {
+  const auto bytes_of = [](const auto&... columns) {
+    return ((columns.capacity() * sizeof(columns[0])) + ...);
+  };
+  size_t bytes = sizeof snapshot + bytes_of(snapshot.mass, snapshot.position, snapshot.velocity, snapshot.id,
+                                            snapshot.kind, snapshot.name, snapshot.radius, snapshot.softening,
+                                            snapshot.component);
+  for (const std::string& name : snapshot.name) bytes += name.size();
+  for (const auto& [key, numbers] : snapshot.restart) bytes += bytes_of(key, numbers);
+  return bytes;
+}
+
+const Checkpoint& Checkpoints::before(const TimelinePlace& place) const {
+  const auto later = std::ranges::partition_point(kept_, [&](const Kept& kept) {
+    return !kept.checkpoint.place.is_after(place) && kept.checkpoint.place.clock.time <= place.clock.time;
+  });
+  return later == kept_.begin() ? first() : std::prev(later)->checkpoint;
+}
+
+void Checkpoints::add(Checkpoint checkpoint) {
+  const size_t bytes = bytes_held(checkpoint.snapshot);
+  kept_.push_back({std::move(checkpoint), bytes});
+  bytes_ += bytes;
+}
+
+void Checkpoints::drop(size_t index) {
+  bytes_ -= kept_[index].bytes;
+  kept_.erase(kept_.begin() + static_cast<ptrdiff_t>(index));
+}
+
+void Checkpoints::drop_after(const TimelinePlace& place) {
+  while (!empty() && last().place.is_after(place)) drop(count() - 1);
+}
+
+void Checkpoints::shrink_to(size_t bytes) {
+  const auto gap_without = [&](size_t k) {
+    return kept_[k + 1].checkpoint.work - kept_[k - 1].checkpoint.work;
+  };
+  while (bytes_ > bytes || count() > kMostCheckpoints) {
+    drop(count() <= 2 ? count() - 1
+                      : std::ranges::min(std::views::iota(size_t{1}, count() - 1), {}, gap_without));
+  }
+}
+
+}  // namespace orrery

@@ -1,0 +1,115 @@
+#pragma once
+
+// Rewind. A run is a first state and a log of the changes made to it, so any step of it can be computed
+// again, with the same bits. Checkpoints only shorten that replay.
+
+#include <mutex>
+
+#include "driver/editing/body_edit.hpp"
+#include "driver/history/checkpoints.hpp"
+#include "driver/worker/worker_types.hpp"
+
+namespace orrery {
+
+// The history, as a timeline draws it.
+struct Timeline {
+  struct Mark {
+    double time = 0;
+    bool is_edit = false;  // of bodies, not of settings
+  };
+
+  bool can_rewind = false;  // false if not even one checkpoint fits the budget
+  Clock start;
+  Clock end;
+  std::vector<Mark> marks;
+  std::string undo;  // what an undo would take back; empty if there is nothing
+
+  bool is_edited = false;  // the bodies on show are not just those of the source
+
+  size_t checkpoints = 0;
+  size_t bytes = 0;
+  size_t budget = 0;
+};
+
+// Give it to Worker::observe. Call it from jobs of Worker::change; only timeline() is for other threads.
+class History final : public WorkerObserver {
+ public:
+  // An eighth of the host's memory, and at most 4 GiB.
+  static size_t default_budget();
+
+  // A checkpoint is taken after at least `spacing` seconds of stepping.
+  explicit History(size_t budget = default_budget(), double spacing = 0.1);
+
+  // Goes to the last recorded step that is after neither the target's step nor its time. Returns false if
+  // `seconds` ran out first: call again to go on.
+  bool seek(Session& session, Clock target, double seconds = Simulation::kNever);
+
+  // Makes the edit at the moment on show. In the past, that starts a new branch in place of what followed.
+  void edit(Session& session, BodyEdit edit, std::string description);
+
+  // Goes back to just before the last edit, and brings back the branch that it replaced.
+  void undo(Session& session);
+
+  void set_budget(Session& session, size_t budget);
+
+  // For a simulation that has been replaced by an unrelated one. Nothing is recorded until `loaded`.
+  void forget(Session& session);
+
+  Timeline timeline() const;
+
+  void loaded(Session& session) override;
+  int64_t before_steps(Session& session) override;
+  void stepped(Session& session) override;
+  void changed(Session& session) override;
+
+ private:
+  struct Branch;
+
+  struct Change {
+    Clock clock;  // just after it
+    SimulationSettings settings;
+    std::optional<BodyEdit> edit;
+    std::string description;
+    std::shared_ptr<const Branch> replaced;  // by an edit
+
+    bool is_edit() const { return edit.has_value(); }
+    size_t bytes() const;
+  };
+
+  // The rest of a timeline, from some place on it.
+  struct Branch {
+    std::vector<Change> changes;
+    Clock end;
+  };
+
+  TimelinePlace here(const Session& session) const;
+  void extend_end(const Session& session);
+  bool is_due(const Session& session) const;
+  void replay_change(Session& session);
+  bool go_to(Session& session, const TimelinePlace& target, double seconds);
+  void record(Session& session, Change change);
+  void take_checkpoint(Session& session);
+  void keep_to_budget();
+  void publish();
+
+  size_t budget_;
+  double spacing_;
+  Checkpoints checkpoints_;
+  std::vector<Change> changes_;
+  size_t change_bytes_ = 0;
+  Clock end_;
+
+  // Of the session's simulation.
+  size_t made_ = 0;
+  bool has_forgotten_edits_ = false;
+  SimulationSettings settings_;
+
+  double steps_began_ = 0;
+  double work_since_checkpoint_ = 0;
+  double checkpoint_cost_ = 0;
+
+  mutable std::mutex mutex_;
+  Timeline timeline_;
+};
+
+}  // namespace orrery

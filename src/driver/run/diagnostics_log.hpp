@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+
+#include "sim/diagnostics/diagnostics.hpp"
+
+namespace orrery {
+
+// A CSV file that grows by a row at a time. Every Error names the file.
+class DiagnosticsLog {
+ public:
+  // Replaces the file, but for its whole rows from before `keep_before`.
+  DiagnosticsLog(std::filesystem::path path, double keep_before, bool overwrite);
+
+  void add(const Health& health, int64_t steps, size_t bodies);
+
+ private:
+  std::filesystem::path path_;
+  std::ofstream file_;
+};
+
+}  // namespace orrery

@@ -1,0 +1,2 @@
+orrery_library(media)
+target_link_libraries(orrery_media PUBLIC Orrery::io)

@@ -1,0 +1,29 @@
+// One thread for each target, all in one block. While one warp waits, another runs.
+//
+// Limit: a block lives on one multiprocessor, and the rest of the card is idle.
+
+#include "sim/forces/direct/rung.cuh"
+
+namespace orrery {
+namespace {
+
+template <class Pull>
+__global__ __launch_bounds__(1024) void one_block_kernel(Patch<typename Pull::Real> patch) {
+  patch.template sum_from_global_memory<Pull>(patch.target_begin + threadIdx.x);
+}
+
+struct OneBlock {
+  template <class Pull>
+  static auto kernel() {
+    return one_block_kernel<Pull>;
+  }
+  static RungShape shape(unsigned block_size) { return {.threads = block_size, .one_block = true}; }
+};
+
+}  // namespace
+
+std::unique_ptr<ForceSolver> make_one_block_solver(CudaExec& exec, const SolverOptions& options) {
+  return make_rung<OneBlock>(exec, options);
+}
+
+}  // namespace orrery

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "sim/forces/direct/integer_sums.cuh"
+
+namespace orrery {
+
+// A warp's own bodies, kOwn in the registers of each lane, and the loop in which they meet 32 visitors.
+// At turn t, lane l faces visitor l + t, so no two lanes face the same one. Each visitor's reaction follows
+// it from lane to lane by a shuffle.
+template <class Pull, int kOwn, unsigned kTurns>
+class WarpGroup {
+ public:
+  using Real = typename Pull::Real;
+  static constexpr unsigned kSize = kOwn * kWarpSize;
+  static constexpr unsigned kTurnsAtOnce = kTurns;
+  using Stage = ScaledBody<Real>[2 * kWarpSize];  // the visitors twice over, so that l + t needs no wrapping
+
+  __device__ WarpGroup(const ScaledBody<Real>* bodies, unsigned first, Real softening2, IntegerSums sums,
+                       Stage& stage)
+      : first_(first), softening2_(softening2), sums_(sums), stage_(stage) {
+#pragma unroll
+    for (int k = 0; k < kOwn; ++k) own_[k] = bodies[own_index(k)];
+  }
+
+  // Each lane brings one visitor. The turns are multiples of kTurnsAtOnce. Visitors from the group itself
+  // get no reaction, since they are pulled when the others visit.
+  __device__ void meet(const ScaledBody<Real>& visitor, unsigned first_visitor, unsigned first_turn = 0,
+                       unsigned end_turn = kWarpSize) {
+    __syncwarp();
+    stage_[lane()] = stage_[lane() + kWarpSize] = visitor;
+    __syncwarp();
+    const ScaledBody<Real>* facing = stage_ + lane() + first_turn;
+    Pull reaction;
+#pragma unroll 1
+    for (unsigned turn = first_turn; turn < end_turn; turn += kTurnsAtOnce, facing += kTurnsAtOnce) {
+#pragma unroll
+      for (unsigned step = 0; step < kTurnsAtOnce; ++step) {
+        const ScaledBody<Real> other = facing[step];
+        // Summed apart first, so that a dominant mass in `reaction` is rounded against once a turn.
+        Pull on_other = kIsSingle ? Pull{} : reaction;
+#pragma unroll
+        for (int k = 0; k < kOwn; ++k) {
+          const Pair<Real> pair(own_[k].position, other.position, softening2_);
+          pulls_[k].recent.add(pair, other.mass, turn + step == 0 && first_visitor == first_ + k * kWarpSize);
+          on_other.add(pair, own_[k].mass, false, -1);
+        }
+        for (int part = 0; part < Pull::kParts; ++part) {
+          const Real total = kIsSingle ? reaction[part] + on_other[part] : on_other[part];
+          reaction[part] = __shfl_sync(kAllLanes, total, lane() + 1);
+        }
+      }
+    }
+    if (first_visitor - first_ >= kSize) sums_.add(first_visitor + (lane() + end_turn) % kWarpSize, reaction);
+#pragma unroll
+    for (int k = 0; k < kOwn; ++k) pulls_[k].settle();
+  }
+
+  __device__ void deposit() {
+#pragma unroll
+    for (int k = 0; k < kOwn; ++k) sums_.add(own_index(k), pulls_[k].total());
+  }
+
+  __device__ static unsigned lane() { return threadIdx.x % kWarpSize; }
+
+ private:
+  static constexpr bool kIsSingle = std::is_same_v<Real, float>;
+
+  __device__ unsigned own_index(int k) const { return first_ + k * kWarpSize + lane(); }
+
+  unsigned first_;
+  Real softening2_;
+  IntegerSums sums_;
+  Stage& stage_;
+  ScaledBody<Real> own_[kOwn];
+  PullSum<Pull> pulls_[kOwn];
+};
+
+// The kernels that visit each pair once need the targets to be the sources. This serves the other requests.
+std::unique_ptr<ForceSolver> make_separate_target_solver(CudaExec& exec, Precision precision);
+
+}  // namespace orrery

@@ -1,0 +1,206 @@
+// The innermost loops of the CPU solver. Highway compiles this file once for each instruction set, and picks
+// one at run time.
+
+#include "sim/forces/direct/simd_kernels.hpp"
+
+#include <algorithm>
+
+#include "exec/vector_targets.hpp"
+#include "sim/forces/scaling.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/forces/direct/simd_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace orrery::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// A single-precision sum moves into a double after this many terms, before small terms drown in a large one.
+constexpr size_t kLongestChain = 64;
+
+template <class Real>
+struct Law {
+  using Tag = hn::CappedTag<Real, kSimdPadding>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr size_t kLanes = hn::MaxLanes(Tag());
+  static constexpr bool kIsSingle = std::is_same_v<Real, float>;
+
+  // With y an estimate of 1 / r and e = 1 - r^2 y^2, 1 / r^3 = y^3 (1 + 3/2 e + 15/8 e^2 + ...). The better
+  // the hardware's estimate, the fewer terms it takes. Before AVX-512, x86 has none for doubles, and y is
+  // exact.
+  static constexpr int kTerms = !HWY_ARCH_X86            ? (kIsSingle ? 3 : 7)
+                                : HWY_TARGET <= HWY_AVX3 ? (kIsSingle ? 1 : 3)
+                                                         : (kIsSingle ? 2 : 0);
+  // One term is y^3 (5/3 - r^2 y^2) times 3/2, a factor that can wait for the end of the sum.
+  static constexpr Real kFiveThirds = static_cast<Real>(5.0 / 3);
+  static constexpr double kDeferredFactor = kTerms == 1 ? 1 / (kFiveThirds - 1.0) : 1;
+
+  static constexpr Real coefficient(int power) {
+    double value = 1;
+    for (int k = 1; k <= power; ++k) value *= (2 * k + 1) / (2.0 * k);
+    return static_cast<Real>(value);
+  }
+
+  template <int kPower>
+  static HWY_INLINE Vector series(Vector e) {
+    constexpr Real kCoefficient = coefficient(kPower);
+    if constexpr (kPower == kTerms) {
+      return hn::Set(Tag(), kCoefficient);
+    } else {
+      return hn::MulAdd(series<kPower + 1>(e), e, hn::Set(Tag(), kCoefficient));
+    }
+  }
+
+  static HWY_INLINE Vector inverse_cube(Vector r2) {
+    const Vector y = hn::ApproximateReciprocalSqrt(r2);
+    const Vector y2 = hn::Mul(y, y);
+    const Vector y3 = hn::Mul(y2, y);
+    if constexpr (kTerms == 1) return hn::Mul(y3, hn::NegMulAdd(r2, y2, hn::Set(Tag(), kFiveThirds)));
+    return hn::Mul(y3, series<0>(hn::NegMulAdd(r2, y2, hn::Set(Tag(), 1))));
+  }
+
+  // From the first body to the second: x, y, z, and the softened distance squared.
+  static HWY_INLINE void separate(const Vector (&from)[4], const Vector (&to)[4], Real softening2,
+                                  Vector (&d)[4]) {
+    d[3] = hn::Set(Tag(), softening2);
+    for (int c = 0; c < 3; ++c) {
+      d[c] = hn::Sub(to[c], from[c]);
+      d[3] = hn::MulAdd(d[c], d[c], d[3]);
+    }
+  }
+
+  static HWY_INLINE void add_to(double* HWY_RESTRICT sums, const Real* HWY_RESTRICT terms, size_t count) {
+    for (size_t i = 0; i < count; ++i) sums[i] += kDeferredFactor * terms[i];
+  }
+};
+
+// Targets lie across the lanes, and each source is broadcast to them.
+template <class Real, int kSums>
+void pull(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
+  using L = Law<Real>;
+  using Vector = typename L::Vector;
+  const typename L::Tag tag;
+  const bool same_bodies = targets.body[0] == sources.body[0];
+  for (size_t i = 0; i < targets.count; i += L::kLanes) {
+    Vector target[4];
+    for (int c = 0; c < 4; ++c) target[c] = hn::Load(tag, targets.body[c] + i);
+    const Vector self = same_bodies ? hn::Iota(tag, static_cast<Real>(i)) : hn::Set(tag, -1);
+    for (size_t first = 0; first < sources.count; first += kLongestChain) {
+      Vector sum[kSums];
+      for (Vector& component : sum) component = hn::Zero(tag);
+      for (size_t j = first; j < std::min(sources.count, first + kLongestChain); ++j) {
+        Vector source[4];
+        Vector d[4];
+        for (int c = 0; c < 4; ++c) source[c] = hn::Set(tag, sources.body[c][j]);
+        L::separate(target, source, softening2, d);
+        const Vector weight = hn::Mul(source[3], L::inverse_cube(d[3]));
+        if constexpr (kSums == 4) {
+          const auto counts = hn::And(hn::Ne(self, hn::Set(tag, static_cast<Real>(j))),
+                                      hn::Gt(d[3], hn::Set(tag, kLeastSoftening2<Real>)));
+          d[3] = hn::IfThenElseZero(counts, d[3]);
+        }
+        for (int c = 0; c < kSums; ++c) sum[c] = hn::MulAdd(weight, d[c], sum[c]);
+      }
+      for (int c = 0; c < kSums; ++c) {
+        HWY_ALIGN Real terms[L::kLanes];
+        hn::Store(sum[c], tag, terms);
+        L::add_to(targets.sum[c] + i, terms, L::kLanes);
+      }
+    }
+  }
+}
+
+// A few bodies of the first block, from `i` on, meet all of the second, which lies across the lanes.
+template <class Real, int kSums, int kRows>
+HWY_INLINE void exchange_rows(const SimdBlock<Real>& first, size_t i, const SimdBlock<Real>& second,
+                              Real softening2, Real (&reactions)[kSums][kLongestSimdBlock + kSimdPadding]) {
+  using L = Law<Real>;
+  using Vector = typename L::Vector;
+  const typename L::Tag tag;
+  const std::array<const Real*, 4> columns = second.body;
+  const size_t count = second.count;
+  Real rows[kRows][4];
+  Vector sum[kRows][kSums];
+  for (int row = 0; row < kRows; ++row) {
+    for (int c = 0; c < 4; ++c) rows[row][c] = first.body[c][i + row];
+    for (Vector& component : sum[row]) component = hn::Zero(tag);
+  }
+  for (size_t j = 0; j < count; j += L::kLanes) {
+    Vector other[4];
+    Vector reaction[kSums];
+    for (int c = 0; c < 4; ++c) other[c] = hn::Load(tag, columns[c] + j);
+    for (int c = 0; c < kSums; ++c) reaction[c] = hn::Load(tag, reactions[c] + j);
+    HWY_UNROLL(4)
+    for (int row = 0; row < kRows; ++row) {
+      Vector own[4];
+      Vector d[4];
+      for (int c = 0; c < 4; ++c) own[c] = hn::Set(tag, rows[row][c]);
+      L::separate(own, other, softening2, d);
+      const Vector cube = L::inverse_cube(d[3]);
+      const Vector on_own = hn::Mul(cube, other[3]);
+      const Vector on_other = hn::Mul(cube, own[3]);
+      for (int c = 0; c < kSums; ++c) sum[row][c] = hn::MulAdd(on_own, d[c], sum[row][c]);
+      for (int c = 0; c < 3; ++c) reaction[c] = hn::NegMulAdd(on_other, d[c], reaction[c]);
+      if constexpr (kSums == 4) reaction[3] = hn::MulAdd(on_other, d[3], reaction[3]);
+    }
+    for (int c = 0; c < kSums; ++c) hn::Store(reaction[c], tag, reactions[c] + j);
+  }
+  for (int row = 0; row < kRows; ++row) {
+    for (int c = 0; c < kSums; ++c)
+      first.sum[c][i + row] += L::kDeferredFactor * hn::ReduceSum(tag, sum[row][c]);
+  }
+}
+
+template <class Real, int kSums>
+void exchange(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real softening2) {
+  constexpr int kRows = HWY_REGISTERS >= 32 ? 4 : 2;
+  constexpr size_t kChain = Law<Real>::kIsSingle ? kLongestChain : kLongestSimdBlock;
+  HWY_ALIGN Real reactions[kSums][kLongestSimdBlock + kSimdPadding];
+  for (size_t begin = 0; begin < first.count; begin += kChain) {
+    for (auto& column : reactions) std::fill_n(column, second.count + kSimdPadding, Real{0});
+    for (size_t i = begin; i < std::min(first.count, begin + kChain); i += kRows) {
+      exchange_rows<Real, kSums, kRows>(first, i, second, softening2, reactions);
+    }
+    for (int c = 0; c < kSums; ++c) Law<Real>::add_to(second.sum[c], reactions[c], second.count);
+  }
+}
+
+template <class Real>
+void pull_blocks(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
+  (targets.sum[3] != nullptr ? pull<Real, 4> : pull<Real, 3>)(targets, sources, softening2);
+}
+
+template <class Real>
+void exchange_blocks(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real softening2) {
+  (first.sum[3] != nullptr ? exchange<Real, 4> : exchange<Real, 3>)(first, second, softening2);
+}
+
+}  // namespace
+}  // namespace orrery::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace orrery {
+
+void simd_pull(const SimdBlock<float>& targets, const SimdBlock<float>& sources, float softening2) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(pull_blocks<float>)(targets, sources, softening2);
+}
+
+void simd_pull(const SimdBlock<double>& targets, const SimdBlock<double>& sources, double softening2) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(pull_blocks<double>)(targets, sources, softening2);
+}
+
+void simd_exchange(const SimdBlock<float>& first, const SimdBlock<float>& second, float softening2) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(exchange_blocks<float>)(first, second, softening2);
+}
+
+void simd_exchange(const SimdBlock<double>& first, const SimdBlock<double>& second, double softening2) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(exchange_blocks<double>)(first, second, softening2);
+}
+
+}  // namespace orrery
+#endif

@@ -1,0 +1,150 @@
+#pragma once
+
+// The tree's arrays. Cells are stored level by level, leaves first. Every level holds every body once, and a
+// cell's children, like its bodies, stand side by side.
+
+#include <cstdint>
+#include <limits>
+
+#include "core/arithmetic.hpp"
+#include "sim/forces/fmm/expansions.hpp"
+
+namespace orrery::tree {
+
+inline constexpr int kExpansionOrder = 5;
+inline constexpr int kLeafSize = 32;
+inline constexpr int kMostChildren = 8;
+inline constexpr int kMostLevels = 12;
+inline constexpr uint32_t kNone = ~uint32_t{0};
+
+struct Range {
+  uint32_t first;
+  uint32_t count;
+
+  ORRERY_HD uint32_t end() const { return first + count; }
+  ORRERY_HD bool overlaps(Range other) const { return first < other.end() && other.first < end(); }
+};
+
+// A range of children in one word.
+struct Children {
+  static constexpr uint32_t kMostCells = kNone / kMostChildren;
+  uint32_t word;
+
+  ORRERY_HD static Children of(Range range) { return {range.first * kMostChildren + range.count - 1}; }
+  ORRERY_HD Range range() const { return {word / kMostChildren, word % kMostChildren + 1}; }
+};
+
+// Four values that move in one load.
+template <class Real>
+struct alignas(16) Quad {
+  Vec3<Real> vector;
+  Real scalar;
+};
+
+template <class Real>
+struct alignas(16) Cell {
+  Vec3<Real> center;       // of mass
+  Real radius;             // holds every body
+  Vec3<Real> center_rest;  // what rounding took from `center`
+  Real mass;
+  Real spread;  // the radius that its mass has in the first term left out
+  Children children;
+  Range bodies;
+
+  ORRERY_HD bool is_leaf() const { return children.word == kNone; }
+  ORRERY_HD Real inverse_radius() const { return radius > 0 ? 1 / radius : 0; }
+  ORRERY_HD Vec3d place() const { return center.template as<double>() + center_rest.template as<double>(); }
+  ORRERY_HD void move_to(Vec3d place) {
+    center = place.as<Real>();
+    center_rest = (place - center.template as<double>()).template as<Real>();
+  }
+  ORRERY_HD Vec3<Real> offset_from(const Cell& other) const {
+    return (center - other.center) + (center_rest - other.center_rest);
+  }
+};
+
+template <class T>
+struct Box {
+  Vec3<T> low;
+  Vec3<T> high;
+
+  ORRERY_HD static constexpr Box empty() {
+    constexpr T kLargest = std::numeric_limits<T>::max();
+    return {{kLargest, kLargest, kLargest}, {-kLargest, -kLargest, -kLargest}};
+  }
+  ORRERY_HD Box with(const Box& other) const { return {lower(low, other.low), upper(high, other.high)}; }
+};
+
+// Lengths and masses are scaled to about 2^30 for the whole system. A pair 2^-60 of its size apart is then
+// still within the range of single precision, and closer ones count as coincident.
+inline constexpr int kScaleExponent = 30;
+inline constexpr float kLeastDistance2 = 0x1p-60F;
+
+template <class Real>
+ORRERY_HD inline Real inverse_length(Real length2) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(length2));
+    return length2;
+  } else {
+    return rsqrt(length2);
+  }
+#else
+  return 1 / std::sqrt(length2);
+#endif
+}
+
+template <class Real>
+struct Tree {
+  Quad<Real>* bodies;     // in tree order: the offset from the leaf's centre, and the mass
+  const uint32_t* order;  // of each, its index in the request: sources first, then separate targets
+  uint32_t first_target;  // the lowest such index that wants a force
+  Cell<Real>* cells;
+  Box<Real>* boxes;  // about each cell's centre
+  uint32_t* parents;
+  Real* pull;       // an estimate of the acceleration in each cell; kNoTargets if none is wanted
+  Range top;        // the cells with no parent
+  Real softening2;  // kLeastDistance2 or more
+
+  static constexpr Real kNoTargets = std::numeric_limits<Real>::max();
+
+  ORRERY_HD bool has_targets(uint32_t cell) const { return pull[cell] != kNoTargets; }
+};
+
+// A warp reads the moments of neighbouring cells at once, so there each 16 bytes has an array of its own.
+template <class Real, int kOrder>
+struct MomentStore {
+  using Value = Moments<Real, kOrder>;
+  static constexpr int kWidth = 16 / sizeof(Real);
+  static constexpr int kPieces = divide_up(Value::kTerms, kWidth);
+  struct alignas(16) Piece {
+    Real term[kWidth];
+  };
+
+  Piece* pieces;
+  size_t cell_stride;
+  size_t piece_stride;
+
+  ORRERY_HD Value load(uint32_t cell) const {
+    Piece loaded[kPieces];
+    unrolled<0, kPieces>([&](auto p) { loaded[p] = pieces[cell * cell_stride + p * piece_stride]; });
+    Value value;
+    unrolled<0, Value::kTerms>([&](auto k) { value.term[k] = loaded[k / kWidth].term[k % kWidth]; });
+    return value;
+  }
+
+  ORRERY_HD void store(uint32_t cell, const Value& value) const {
+    Piece stored[kPieces] = {};
+    unrolled<0, Value::kTerms>([&](auto k) { stored[k / kWidth].term[k % kWidth] = value.term[k]; });
+    unrolled<0, kPieces>([&](auto p) { pieces[cell * cell_stride + p * piece_stride] = stored[p]; });
+  }
+};
+
+// The tree's size changes a little with every step, so its buffers grow with room to spare.
+template <class Buffer>
+auto* resize_with_room(Buffer& buffer, size_t count) {
+  if (count > buffer.size()) buffer.resize(count + count / 8);
+  return buffer.data();
+}
+
+}  // namespace orrery::tree

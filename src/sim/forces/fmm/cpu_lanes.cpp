@@ -1,0 +1,195 @@
+// Highway compiles this file once for each instruction set, and picks one at run time.
+
+#include "sim/forces/fmm/cpu_lanes.hpp"
+
+#include "exec/vector_targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/forces/fmm/cpu_lanes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace orrery::tree::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// The expansion is the scalar code that the GPU runs, in a loop over lanes that the compiler turns to
+// vectors.
+template <class Far, class Real = decltype(Far::softening2), int kOrder = Far::kExpansionOrder>
+HWY_FLATTEN void far_cells(const Far& far, const Cell<Real>& target, const uint32_t* sources, uint32_t count,
+                           LaneLocals<Real, kOrder>* HWY_RESTRICT sums) {
+  using M = Moments<Real, kOrder>;
+  const Real softening2 = far.softening2;
+  const Real target_radius = target.radius;
+  for (uint32_t first = 0; first < count; first += kLanes) {
+    alignas(64) Real separation[3][kLanes];
+    alignas(64) Real mass[kLanes];
+    alignas(64) Real radius[kLanes];
+    alignas(64) Real moments[M::kTerms][kLanes];
+    for (uint32_t lane = 0; lane < kLanes; ++lane) {
+      const uint32_t index = sources[std::min(first + lane, count - 1)];
+      const Cell<Real>& source = far.cells[index];
+      const Vec3<Real> offset = target.offset_from(source);
+      unrolled<0, 3>([&](auto axis) { separation[axis][lane] = offset[axis]; });
+      mass[lane] = first + lane < count ? source.mass : 0;
+      radius[lane] = source.radius;
+      const M own = far.moments.load(index);
+      unrolled<0, M::kTerms>([&](auto k) { moments[k][lane] = own.term[k]; });
+    }
+    for (uint32_t lane = 0; lane < kLanes; ++lane) {
+      const Vec3<Real> offset{separation[0][lane], separation[1][lane], separation[2][lane]};
+      M own;
+      unrolled<0, M::kTerms>([&](auto k) { own.term[k] = moments[k][lane]; });
+      add_far_cell<kOrder>(
+          Sighting<Real>{offset, inverse_length(norm2(offset) + softening2), mass[lane], radius[lane]}, own,
+          target_radius, [&](auto n, Real value) { sums->term[n][lane] += value; });
+    }
+  }
+}
+
+template <class Far, class Real = decltype(Far::softening2)>
+HWY_FLATTEN void far_cells_at(const Far& far, const Cell<Real>& target, std::span<const uint32_t> sources,
+                              std::span<const Quad<Real>> bodies, LaneLocals<Real, 1>* HWY_RESTRICT sums) {
+  const Real softening2 = far.softening2;
+  alignas(64) Real offsets[3][kLanes];
+  for (size_t lane = 0; lane < kLanes; ++lane)
+    unrolled<0, 3>(
+        [&](auto axis) { offsets[axis][lane] = bodies[std::min(lane, bodies.size() - 1)].vector[axis]; });
+  for (const uint32_t index : sources) {
+    const Cell<Real> source = far.cells[index];
+    const Vec3<Real> shift = target.offset_from(source);
+    const auto moments = far.moments.load(index);
+    for (uint32_t lane = 0; lane < kLanes; ++lane) {
+      const Vec3<Real> offset = shift + Vec3<Real>{offsets[0][lane], offsets[1][lane], offsets[2][lane]};
+      add_far_cell<1>(
+          Sighting<Real>{offset, inverse_length(norm2(offset) + softening2), source.mass, source.radius},
+          moments, Real{0}, [&](auto n, Real value) { sums->term[n][lane] += value; });
+    }
+  }
+}
+
+// The bodies of some neighbouring leaves, about the target's centre.
+template <class Real>
+struct NearBodies {
+  static constexpr uint32_t kRoom = 1024;
+  alignas(64) Real x[kRoom + kLanes], y[kRoom + kLanes], z[kRoom + kLanes], mass[kRoom + kLanes];
+  uint32_t count = 0;
+
+  void add(Vec3<Real> position, Real body_mass, uint32_t slot) {
+    x[slot] = position.x;
+    y[slot] = position.y;
+    z[slot] = position.z;
+    mass[slot] = body_mass;
+  }
+};
+
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> inverse_root(Tag tag, hn::Vec<Tag> value) {
+  if constexpr (HWY_ARCH_X86 && std::is_same_v<hn::TFromD<Tag>, float>) {
+    const auto y = hn::ApproximateReciprocalSqrt(value);
+    return hn::Mul(hn::Mul(y, hn::Set(tag, 0.5F)), hn::NegMulAdd(hn::Mul(value, y), y, hn::Set(tag, 3)));
+  } else {
+    return hn::Div(hn::Set(tag, 1), hn::Sqrt(value));
+  }
+}
+
+template <bool kWantsPotential, class Real>
+HWY_INLINE Quad<Real> pull_on(Vec3<Real> target, const NearBodies<Real>& from, Real softening2) {
+  const hn::CappedTag<Real, kLanes> tag;
+  auto ax = hn::Zero(tag), ay = ax, az = ax, potential = ax;
+  for (size_t j = 0; j < from.count; j += hn::Lanes(tag)) {
+    const auto dx = hn::Sub(hn::Load(tag, from.x + j), hn::Set(tag, target.x));
+    const auto dy = hn::Sub(hn::Load(tag, from.y + j), hn::Set(tag, target.y));
+    const auto dz = hn::Sub(hn::Load(tag, from.z + j), hn::Set(tag, target.z));
+    const auto distance2 =
+        hn::MulAdd(dz, dz, hn::MulAdd(dy, dy, hn::MulAdd(dx, dx, hn::Set(tag, softening2))));
+    const auto inverse = inverse_root(tag, distance2);
+    const auto depth = hn::Mul(hn::Load(tag, from.mass + j), inverse);
+    const auto strength = hn::Mul(depth, hn::Mul(inverse, inverse));
+    ax = hn::MulAdd(dx, strength, ax);
+    ay = hn::MulAdd(dy, strength, ay);
+    az = hn::MulAdd(dz, strength, az);
+    if constexpr (kWantsPotential)
+      potential =
+          hn::Add(potential, hn::IfThenElseZero(hn::Gt(distance2, hn::Set(tag, kLeastDistance2)), depth));
+  }
+  return {{hn::ReduceSum(tag, ax), hn::ReduceSum(tag, ay), hn::ReduceSum(tag, az)},
+          kWantsPotential ? hn::ReduceSum(tag, potential) : 0};
+}
+
+template <class Real>
+void near_leaves(const NearField<Real>& near, uint32_t leaf) {
+  const Tree<Real>& tree = near.tree;
+  const Cell<Real>& target = tree.cells[leaf];
+  Quad<Real> sums[kLeafSize] = {};
+  NearBodies<Real> from;
+  ListReader list(near.pool, near.heads[leaf]);
+  for (Range entry = list.take(1); entry.count > 0;) {
+    uint32_t self = kNone;
+    for (from.count = 0; entry.count > 0 && from.count + kLeafSize <= from.kRoom; entry = list.take(1)) {
+      const Cell<Real> source = tree.cells[near.pool[entry.first]];
+      if (source.bodies.first == target.bodies.first) self = from.count;
+      const Vec3<Real> shift = source.offset_from(target);
+      const Quad<Real>* bodies = tree.bodies + source.bodies.first;
+      const uint32_t slot = from.count;
+      for (uint32_t k = 0; k < source.bodies.count; ++k)
+        from.add(bodies[k].vector + shift, bodies[k].scalar, slot + k);
+      from.count += source.bodies.count;
+    }
+    for (uint32_t k = 0; k < kLanes; ++k) from.add({}, 0, from.count + k);
+    for (uint32_t k = 0; k < target.bodies.count; ++k) {
+      const Quad<Real> body = tree.bodies[target.bodies.first + k];
+      // A body pulls itself nowhere, so only the potential needs it left out.
+      const bool hides_self = near.potential != nullptr && self != kNone;
+      if (hides_self) from.mass[self + k] = 0;
+      const Quad<Real> pull = near.potential != nullptr ? pull_on<true>(body.vector, from, tree.softening2)
+                                                        : pull_on<false>(body.vector, from, tree.softening2);
+      if (hides_self) from.mass[self + k] = body.scalar;
+      sums[k] = {sums[k].vector + pull.vector, sums[k].scalar + pull.scalar};
+    }
+  }
+  for (uint32_t k = 0; k < target.bodies.count; ++k) near.finish(target.bodies.first + k, sums[k]);
+}
+
+}  // namespace
+}  // namespace orrery::tree::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace orrery::tree {
+
+template <class Real, int kOrder>
+void add_far_cells(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const uint32_t* sources,
+                   uint32_t count, LaneLocals<Real, kOrder>& sums) {
+  using Far = FarSources<Real, kOrder>;
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(far_cells<Far>)(far, target, sources, count, &sums);
+}
+
+template <class Real, int kOrder>
+void add_far_cells_at(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                      std::span<const uint32_t> sources, std::span<const Quad<Real>> bodies,
+                      LaneLocals<Real, 1>& sums) {
+  using Far = FarSources<Real, kOrder>;
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(far_cells_at<Far>)(far, target, sources, bodies, &sums);
+}
+
+template <class Real>
+void add_near_leaves(const NearField<Real>& near, uint32_t leaf) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(near_leaves<Real>)(near, leaf);
+}
+
+template <class Real>
+using AddFarCells = decltype(add_far_cells<Real, kExpansionOrder>);
+template <class Real>
+using AddFarCellsAt = decltype(add_far_cells_at<Real, kExpansionOrder>);
+template AddFarCellsAt<float> add_far_cells_at;
+template AddFarCellsAt<double> add_far_cells_at;
+template AddFarCells<float> add_far_cells;
+template AddFarCells<double> add_far_cells;
+template void add_near_leaves(const NearField<double>&, uint32_t);
+template void add_near_leaves(const NearField<float>&, uint32_t);
+
+}  // namespace orrery::tree
+#endif

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <numeric>
+
+#include "exec/cpu_exec.hpp"
+#include "sim/forces/fmm/cpu_lanes.hpp"
+#include "sim/forces/fmm/fmm.hpp"
+
+namespace orrery::tree {
+
+// One thread does in turn what a warp's lanes do at once. The members are described in warp.cuh.
+struct TeamOfOne {
+  static constexpr int kSize = 1;
+
+  static uint32_t lane() { return 0; }
+  static void synchronize() {}
+  static bool any(bool condition) { return condition; }
+  static auto from_first_lane(auto value) { return value; }
+  static auto sum(auto value) { return value; }
+  static auto largest(auto value) { return value; }
+
+  static void share(uint32_t count, const auto& use) {
+    for (uint32_t k = 0; k < count; ++k) use(k, static_cast<int>(k));
+  }
+
+  template <class Real, int kCount>
+  static void sum_each(const Real (&values)[kCount], const auto& use) {
+    for (int k = 0; k < kCount; ++k) use(k, values[k]);
+  }
+
+  template <class T>
+  static void append_if(bool wanted, T* queue, uint32_t& size, T value) {
+    queue[size] = value;  // every queue has room, and a branch here is hard to predict
+    size += wanted ? 1 : 0;
+  }
+
+  template <class Real, int kOrder>
+  static void find_fields(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                          const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
+                          const auto& use) {
+    for (uint32_t first = target.bodies.first; first < target.bodies.end(); first += kLanes) {
+      const std::span some(bodies + first, std::min(kLanes, target.bodies.end() - first));
+      LaneLocals<Real, 1> sums{};
+      add_far_cells_at(far, target, {sources, count}, std::span<const Quad<Real>>(some), sums);
+      for (uint32_t k = 0; k < some.size(); ++k)
+        use(first + k, Series<Real, 1>{{sums.term[0][k], sums.term[1][k], sums.term[2][k], sums.term[3][k]}});
+    }
+  }
+
+  template <class Real, int kOrder>
+  class FarSum {
+   public:
+    explicit FarSum(const Series<Real, kOrder>& start) {
+      for (int n = 0; n < start.kTerms; ++n) lanes_.term[n][0] = start.term[n];
+    }
+
+    void add(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const uint32_t* sources,
+             uint32_t count) {
+      add_far_cells(far, target, sources, count, lanes_);
+    }
+
+    void write(Series<Real, kOrder>& local) const {
+      for (int n = 0; n < local.kTerms; ++n)
+        local.term[n] = std::reduce(lanes_.term[n], lanes_.term[n] + kLanes);
+    }
+
+   private:
+    LaneLocals<Real, kOrder> lanes_{};
+  };
+};
+
+template <>
+struct DeviceLoops<CpuExec> {
+  static constexpr size_t kGrain = 16;
+
+  static uint32_t cells_per_yield(CpuExec& /*exec*/) { return 4096; }
+
+  template <class Task>
+  static void for_each_team(CpuExec& exec, Range cells, const Task& task) {
+    const auto run = [&](size_t k) {
+      typename Task::Workspace workspace;
+      task(static_cast<uint32_t>(cells.first + k), TeamOfOne(), workspace);
+    };
+    exec.for_each(cells.count, run, kGrain);
+  }
+
+  template <class Real>
+  static void add_near_field(CpuExec& exec, Range leaves, const NearField<Real>& near) {
+    const auto run = [&](size_t k) {
+      const auto leaf = static_cast<uint32_t>(leaves.first + k);
+      if (near.tree.has_targets(leaf)) add_near_leaves(near, leaf);
+    };
+    exec.for_each(leaves.count, run, kGrain);
+  }
+};
+
+}  // namespace orrery::tree

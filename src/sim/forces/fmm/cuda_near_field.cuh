@@ -1,0 +1,116 @@
+#pragma once
+
+// The pairs of one leaf, for one warp. A leaf has 22 bodies on average, so a lane for each would leave a
+// third of the warp idle. Instead each quarter of the warp holds the whole leaf, up to four bodies to a lane,
+// and takes every fourth source from shared memory. The 13 instructions of a pair limit it.
+
+#include "sim/forces/fmm/near_field.hpp"
+#include "sim/forces/fmm/warp.cuh"
+
+namespace orrery::tree {
+
+template <class Real, bool kWantsPotential>
+struct WarpNearField {
+  static constexpr int kGroups = 4;
+  static constexpr int kGroupSize = kWarpSize / kGroups;
+  static constexpr int kLeavesAtOnce = 8;
+  static constexpr int kUnroll = 2;
+  static constexpr int kStride = kGroups * kUnroll;
+  static constexpr int kMostEach = kLeafSize / kGroupSize;
+  static_assert(kGroups == 4 && kMostEach == 4, "the last sum is written for four quarters");
+
+  struct Neighbor {
+    Vec3<Real> shift;
+    uint32_t first_body;
+  };
+
+  struct Workspace {
+    Quad<Real> sources[kLeavesAtOnce * kLeafSize];
+    alignas(16) Neighbor neighbors[kWarpSize];
+  };
+
+  NearField<Real> near;
+
+  // `self` is where this lane's first target stands among the sources, if it does.
+  template <int kEach>
+  __device__ void add_pairs(const Quad<Real>* sources, int count, int self, const Vec3<Real>* targets,
+                            Quad<Real>* sums) const {
+#pragma unroll 1
+    for (int first = static_cast<int>(Warp::lane() / kGroupSize); first < count; first += kStride) {
+#pragma unroll
+      for (int j = first; j < first + kStride; j += kGroups) {
+        const Quad<Real> source = sources[j];
+#pragma unroll
+        for (int t = 0; t < kEach; ++t) {
+          const Vec3<Real> d = source.vector - targets[t];
+          const Real distance2 = fma(d.z, d.z, fma(d.y, d.y, fma(d.x, d.x, near.tree.softening2)));
+          const Real inverse = inverse_length(distance2);
+          const Real depth = source.scalar * inverse;
+          sums[t].vector += d * (depth * (inverse * inverse));
+          if (kWantsPotential && j != self + t * kGroupSize && distance2 > kLeastDistance2)
+            sums[t].scalar += depth;
+        }
+      }
+    }
+  }
+
+  __device__ void operator()(uint32_t leaf, Warp warp, Workspace& space) const {
+    const Tree<Real>& tree = near.tree;
+    if (!tree.has_targets(leaf)) return;
+    const uint32_t lane = warp.lane();
+    const Cell<Real> target = tree.cells[leaf];
+    Vec3<Real> targets[kMostEach];
+    Quad<Real> sums[kMostEach] = {};
+    unrolled<0, kMostEach>([&](auto t) {
+      const uint32_t k = min(lane % kGroupSize + t * kGroupSize, target.bodies.count - 1);
+      targets[t] = tree.bodies[target.bodies.first + k].vector;
+    });
+
+    ListReader list(near.pool, near.heads[leaf]);
+    for (Range entries = list.take(kWarpSize); entries.count > 0; entries = list.take(kWarpSize)) {
+      const Cell<Real> neighbor = tree.cells[lane < entries.count ? near.pool[entries.first + lane] : leaf];
+      const uint32_t own_count = lane < entries.count ? neighbor.bodies.count : 0;
+      space.neighbors[lane] = {neighbor.offset_from(target), neighbor.bodies.first};
+      for (uint32_t first = 0; first < entries.count; first += kLeavesAtOnce) {
+        warp.synchronize();
+        int count = 0;
+        int self = -kWarpSize;
+#pragma unroll
+        for (uint32_t e = 0; e < kLeavesAtOnce; ++e) {
+          const Neighbor from = space.neighbors[first + e];
+          const uint32_t bodies = __shfl_sync(kAllLanes, own_count, static_cast<int>(first + e));
+          // Every lane loads, so that the eight loads are under way together.
+          const Quad<Real> body = tree.bodies[from.first_body + (lane < bodies ? lane : 0)];
+          if (lane < bodies) space.sources[count + lane] = {body.vector + from.shift, body.scalar};
+          if (bodies > 0 && from.first_body == target.bodies.first) self = count + lane % kGroupSize;
+          count += static_cast<int>(bodies);
+        }
+        if (count + static_cast<int>(lane) < round_up(count, kStride)) space.sources[count + lane] = {};
+        count = round_up(count, kStride);
+        warp.synchronize();
+        unrolled<1, kMostEach + 1>([&](auto each) {
+          if (divide_up<int>(target.bodies.count, kGroupSize) == each)
+            add_pairs<each>(space.sources, count, self, targets, sums);
+        });
+      }
+    }
+
+    // Adds up the four quarters, so that lane k ends with body k.
+    const auto gather = [&](const auto& part) {
+      const auto swap_halves = [&](Real low, Real high, int apart) {
+        const bool upper = (lane & apart) != 0;
+        return (upper ? high : low) + __shfl_xor_sync(kAllLanes, upper ? low : high, apart);
+      };
+      return swap_halves(swap_halves(part(sums[0]), part(sums[1]), kGroupSize),
+                         swap_halves(part(sums[2]), part(sums[3]), kGroupSize), 2 * kGroupSize);
+    };
+    Quad<Real> total{};
+    unrolled<0, 3>([&](auto axis) {
+      total.vector[axis] = gather([&](const Quad<Real>& sum) { return sum.vector[axis]; });
+    });
+    if (kWantsPotential) total.scalar = gather([](const Quad<Real>& sum) { return sum.scalar; });
+    if (lane < target.bodies.count) near.finish(target.bodies.first + lane, total);
+  }
+};
+
+}  // namespace orrery::tree

@@ -1,0 +1,123 @@
+#pragma once
+
+// Cartesian expansions of g = 1 / sqrt(r^2 + softening^2), after Dehnen (2002). With bodies at offsets v in a
+// source cell, a point at offset u in a target cell, and D the derivatives of g between the two centres,
+//
+//   sum of m g = sum over n of L_n u^n / n!,   L_n = sum over k of M_k D_(n+k),   M_k = sum of m (-v)^k / k!
+//
+// cut at |n| + |k| <= order. Offsets are in units of the cell's own radius and M is per unit mass, so that
+// single precision holds at any depth. L_0 is a potential with its sign turned; the other L are
+// accelerations.
+
+#include "sim/forces/fmm/monomials.hpp"
+
+namespace orrery::tree {
+
+// About the centre of mass, where M_0 is 1 and the dipole is 0. Only the terms after those are kept.
+template <class Real, int kOrder>
+struct Moments {
+  static constexpr int kFirst = terms_up_to(1);
+  static constexpr int kEnd = terms_up_to(kOrder - 1);
+  static constexpr int kTerms = kEnd - kFirst;
+  Real term[kTerms];
+};
+
+template <class Real, int kOrder>
+ORRERY_HD inline void add_body(Moments<Real, kOrder>& sum, Vec3<Real> offset, Real share) {
+  using M = Moments<Real, kOrder>;
+  const auto weights = taylor_weights<kOrder - 1>(-offset);
+  unrolled<0, M::kTerms>([&](auto k) { sum.term[k] += share * weights.term[k + M::kFirst]; });
+}
+
+template <class Real, int kOrder>
+ORRERY_HD inline void add_child(Moments<Real, kOrder>& sum, const Moments<Real, kOrder>& child,
+                                Vec3<Real> offset, Real share, Real radius_ratio) {
+  using M = Moments<Real, kOrder>;
+  add_body(sum, offset, share);
+  const auto weights = taylor_weights<kOrder - 1>(-offset);
+  const PowerTable<Real, kOrder - 1> scale(radius_ratio, share);
+  unrolled<M::kFirst, M::kEnd>([&](auto j) {
+    constexpr int kJ = j;
+    const Real moment = child.term[kJ - M::kFirst] * scale.of[kConstant<degree_of(kJ)>];
+    unrolled<0, terms_up_to(kOrder - 1 - degree_of(kJ))>(
+        [&](auto k) { sum.term[kConstant<product_of(kJ, k)> - M::kFirst] += moment * weights.term[k]; });
+  });
+}
+
+// The derivatives of g where it is 1, by McMurchie and Davidson's recurrence.
+template <int kOrder, class Real>
+ORRERY_HD inline Series<Real, kOrder> derivatives(Vec3<Real> direction) {
+  Series<Real, kOrder> d{};
+  unrolled<0, kOrder + 1>([&](auto degree) {
+    constexpr int kTerms = terms_up_to(degree);
+    unrolled<1, kTerms>([&](auto from_end) {
+      constexpr int kTerm = kTerms - from_end;
+      constexpr int kAxis = shortest_axis(kTerm);
+      constexpr int kBelow = lowered(kTerm, kAxis);
+      constexpr int kPower = powers_of(kBelow)[kAxis];
+      d.term[kTerm] = direction[kAxis] * d.term[kBelow];
+      if constexpr (kPower > 0) d.term[kTerm] += kPower * d.term[kConstant<lowered(kBelow, kAxis)>];
+    });
+    Real radial = 1;
+    for (int j = 0; j < kOrder - degree; ++j) radial *= static_cast<Real>(-(2 * j + 1));
+    d.term[0] = radial;
+  });
+  return d;
+}
+
+// A source cell as a target sees it.
+template <class Real>
+struct Sighting {
+  Vec3<Real> separation;  // from the source to the target
+  Real inverse_distance;  // softened
+  Real mass;
+  Real radius;
+};
+
+// Multipole to local: calls add(n, value) for each term up to kDegree. Degree 1 is the field at a point.
+template <int kDegree, class Real, int kOrder, class Add>
+ORRERY_HD inline void add_far_cell(const Sighting<Real>& source, Moments<Real, kOrder> moments,
+                                   Real target_radius, const Add& add) {
+  using M = Moments<Real, kOrder>;
+  const Real inverse = source.inverse_distance;
+  const auto d = derivatives<kOrder>(source.separation * inverse);
+  const PowerTable<Real, kOrder - 1> source_scale(source.radius * inverse);
+  const PowerTable<Real, kDegree - 1> target_scale(target_radius * inverse, source.mass * inverse * inverse);
+  unrolled<0, M::kTerms>(
+      [&](auto k) { moments.term[k] *= source_scale.of[kConstant<degree_of(k + M::kFirst)>]; });
+  unrolled<0, terms_up_to(kDegree)>([&](auto n) {
+    constexpr int kN = n;
+    constexpr int kReach = kN == 0 ? kOrder - 1 : kOrder - degree_of(kN);
+    Real sum = d.term[kN];
+    unrolled<M::kFirst, terms_up_to(kReach)>(
+        [&](auto k) { sum += moments.term[k - M::kFirst] * d.term[kConstant<product_of(kN, k)>]; });
+    if constexpr (kN == 0) {
+      add(n, sum * (source.mass * inverse));
+    } else {
+      add(n, sum * target_scale.of[kConstant<degree_of(kN)> - 1]);
+    }
+  });
+}
+
+// Local to local: the same field about a point at `offset` radii, for a cell `radius_ratio` times as large.
+template <int kDegree, class Real, int kOrder>
+ORRERY_HD inline Series<Real, kDegree> recentered(const Series<Real, kOrder>& local, Real radius,
+                                                  Vec3<Real> offset, Real radius_ratio) {
+  const auto weights = taylor_weights<kOrder>(offset);
+  const PowerTable<Real, kDegree - 1> scale(radius_ratio);
+  Series<Real, kDegree> moved;
+  unrolled<0, terms_up_to(kDegree)>([&](auto n) {
+    constexpr int kN = n;
+    Real change = 0;
+    unrolled<1, terms_up_to(kOrder - degree_of(kN))>(
+        [&](auto k) { change += local.term[kConstant<product_of(kN, k)>] * weights.term[k]; });
+    if constexpr (kN == 0) {
+      moved.term[0] = local.term[0] + radius * change;
+    } else {
+      moved.term[kN] = (local.term[kN] + change) * scale.of[kConstant<degree_of(kN)> - 1];
+    }
+  });
+  return moved;
+}
+
+}  // namespace orrery::tree

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sim/forces/fmm/cell_lists.hpp"
+
+namespace orrery::tree {
+
+// The last pass: each leaf meets the bodies of the leaves in its list, pair by pair. Only that loop is
+// written for each device.
+template <class Real>
+struct NearField {
+  Tree<Real> tree;
+  const uint32_t* pool;
+  const uint32_t* heads;
+  const Quad<Real>* far_field;
+  double acceleration_scale;
+  double potential_scale;
+  Vec3d* acceleration;
+  double* potential;
+
+  // Adds the far field, and writes the result in the request's order and units.
+  ORRERY_HD void finish(uint32_t body, Quad<Real> near) const {
+    const uint32_t index = tree.order[body];
+    if (index < tree.first_target) return;
+    const Quad<Real> far = far_field[body];
+    const uint32_t target = index - tree.first_target;
+    acceleration[target] = (near.vector + far.vector).template as<double>() * acceleration_scale;
+    if (potential != nullptr) potential[target] = -(near.scalar + far.scalar) * potential_scale;
+  }
+};
+
+}  // namespace orrery::tree

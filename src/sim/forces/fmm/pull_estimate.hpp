@@ -1,0 +1,80 @@
+#pragma once
+
+// The opening rule needs each cell's acceleration before it is known. A crude Barnes-Hut walk gives it from
+// the present state alone, for a few percent of the whole cost.
+
+#include "sim/forces/fmm/frontier.hpp"
+#include "sim/forces/fmm/opening_rule.hpp"
+
+namespace orrery::tree {
+
+// For leaves, or for their parents, which then hand it down.
+template <class Real>
+struct EstimatePull {
+  struct Workspace {
+    OpenedStack opened;
+  };
+
+  Tree<Real> tree;
+  const uint32_t* top_list;
+
+  template <class Team>
+  ORRERY_HD void operator()(uint32_t index, Team team, Workspace& space) const {
+    const Cell<Real> target = tree.cells[index];
+    const Range leaves = target.is_leaf() ? Range{index, 1} : target.children.range();
+    bool has_targets = false;
+    team.share(leaves.count, [&](uint32_t k, int) { has_targets |= tree.has_targets(leaves.first + k); });
+    if (!team.any(has_targets)) return;
+
+    Vec3<Real> pull{};
+    Real sum_of_sizes = 0;
+    Frontier<Team> frontier(top_list, 0, space.opened);
+    const auto look = [&](uint32_t cell) {
+      const Cell<Real> source = tree.cells[cell != kNone ? cell : index];
+      const Vec3<Real> separation = source.offset_from(target);
+      const Real distance2 = norm2(separation) + kLeastDistance2;
+      // The target's bodies lie all over it, so nothing is seen more sharply than at its size.
+      const Real blurred2 = distance2 + tree.softening2 + square(target.radius);
+      const bool opens = cell != kNone && !source.is_leaf() && 2 * square(source.radius) > blurred2;
+      frontier.open_if(opens, source.children);
+      const bool is_own = source.bodies.overlaps(target.bodies) && source.bodies.count <= target.bodies.count;
+      if (opens || is_own || cell == kNone) return;
+      const Real inverse = inverse_length(source.is_leaf() ? blurred2 + square(source.spread) : blurred2);
+      const Real strength = source.mass * inverse * inverse * inverse;
+      pull += separation * strength;
+      sum_of_sizes += strength * (norm2(separation) * inverse_length(distance2));
+    };
+    while (frontier.step(look)) {
+    }
+    pull = {team.sum(pull.x), team.sum(pull.y), team.sum(pull.z)};
+    sum_of_sizes = std::max(team.sum(sum_of_sizes), Real{0x1p-100F});  // a lone body feels nothing
+    const Real estimate = reference_pull(pull, sum_of_sizes);
+    team.share(leaves.count, [&](uint32_t k, int) {
+      if (tree.has_targets(leaves.first + k)) tree.pull[leaves.first + k] = estimate;
+    });
+  }
+};
+
+// A relative error is largest where the pull is weakest, so the mean that goes up is one of inverse squares.
+template <class Real>
+struct AveragePull {
+  uint32_t first_cell;
+  Tree<Real> tree;
+
+  ORRERY_HD void operator()(size_t k) const {
+    const Range children = tree.cells[first_cell + k].children.range();
+    Real weakest = Tree<Real>::kNoTargets;
+    for (uint32_t c = children.first; c < children.end(); ++c) weakest = std::min(weakest, tree.pull[c]);
+    Real bodies = 0;
+    Real sum = 0;
+    for (uint32_t c = children.first; c < children.end(); ++c) {
+      if (!tree.has_targets(c)) continue;
+      const auto count = static_cast<Real>(tree.cells[c].bodies.count);
+      bodies += count;
+      sum += count * square(weakest / tree.pull[c]);
+    }
+    tree.pull[first_cell + k] = sum > 0 ? weakest * std::sqrt(bodies / sum) : weakest;
+  }
+};
+
+}  // namespace orrery::tree

@@ -1,0 +1,195 @@
+#pragma once
+
+// The work on each body in a block step of the Hermite scheme (Makino and Aarseth 1992).
+//
+// A span of time is counted in ticks. Each body's step is a power of two, and ends on a multiple of itself,
+// so bodies fall due together in blocks, and all are due at the end of the span. A body that is not due has
+// a longer step than any that is, so the next block's time is the least among the bodies just corrected.
+
+#include "exec/atomic.hpp"
+#include "sim/forces/direct/jerk_sum.hpp"
+#include "sim/forces/force_law.hpp"
+#include "sim/state/particles.hpp"
+
+namespace orrery::hermite {
+
+using Tick = unsigned long long;
+inline constexpr Tick kSpanTicks = Tick{1} << 50;
+inline constexpr Tick kNoTick = ~Tick{0};
+inline constexpr uint32_t kNoSlot = ~uint32_t{0};
+
+struct Block {
+  Tick time = kNoTick;
+  uint32_t active = 0;
+  uint32_t stuck = kNoSlot;  // a body that wants less than a tick
+};
+
+// What a body carries from one step to the next, beside its position and velocity.
+struct Memory {
+  Pull pull;
+  double wanted_step = 0;
+  double recent_steps = 0;  // a count that fades over a crossing time
+};
+
+// Arrays by slot, with each body at its own time.
+struct Stars {
+  Slots slots;
+  const double* mass;  // by body
+  Vec3d* position;
+  Vec3d* velocity;
+  Memory* memory;
+  Tick* due;
+  Tick* step;  // 0 until the first pull is known
+  double* damped_energy;
+  double tick;
+
+  ORRERY_HD Vec3d position_after(size_t slot, double h) const {
+    const Pull& pull = memory[slot].pull;
+    return position[slot] +
+           h * (velocity[slot] + (h / 2) * (pull.acceleration + (h * (1.0 / 3)) * pull.jerk));
+  }
+
+  ORRERY_HD Vec3d velocity_after(size_t slot, double h) const {
+    const Pull& pull = memory[slot].pull;
+    return velocity[slot] + h * (pull.acceleration + (h / 2) * pull.jerk);
+  }
+
+  ORRERY_HD void schedule(size_t slot, Tick now, Block* next) const {
+    const double wanted = memory[slot].wanted_step / tick;
+    Tick ticks = now == 0 ? kSpanTicks : now & (~now + 1);
+    // A NaN keeps the longest step, and is found at the end of the span.
+    if (wanted < static_cast<double>(ticks)) ticks = wanted >= 1 ? Tick{1} << std::ilogb(wanted) : 1;
+    if (wanted < 1) atomic_min(&next->stuck, static_cast<uint32_t>(slot));
+    step[slot] = ticks;
+    due[slot] = now + ticks;
+    atomic_min(&next->time, now + ticks);
+  }
+};
+
+struct Load {
+  Stars stars;
+  const Vec3d* position;
+  const Vec3d* velocity;
+  const Memory* memory;  // null if the pulls are not known yet
+  Block* first;
+
+  ORRERY_HD void operator()(size_t slot) const {
+    stars.position[slot] = position[stars.slots.body(slot)];
+    stars.velocity[slot] = velocity[stars.slots.body(slot)];
+    stars.damped_energy[slot] = 0;
+    stars.memory[slot] = memory != nullptr ? memory[slot] : Memory{};
+    if (memory != nullptr) return stars.schedule(slot, 0, first);
+    stars.due[slot] = stars.step[slot] = 0;
+    if (slot == 0) first->time = 0;
+  }
+};
+
+// Lists the bodies that are due, and brings them and every source to the block's time.
+template <class Store>
+struct Predict {
+  Stars stars;
+  Store store;
+  size_t sources;
+  uint32_t* active;
+  Block* block;
+
+  ORRERY_HD void operator()(size_t slot) const {
+    const Tick now = block->time;
+    if (now > kSpanTicks) return;
+    const Tick due = stars.due[slot];
+    if (due != now && slot >= sources) return;
+    if (due == now) active[atomic_add(&block->active, 1U)] = static_cast<uint32_t>(slot);
+    const double h = static_cast<double>(static_cast<int64_t>(now - (due - stars.step[slot]))) * stars.tick;
+    store(slot, stars.mass[stars.slots.body(slot)], stars.position_after(slot, h),
+          stars.velocity_after(slot, h));
+  }
+};
+
+struct Correct {
+  Stars stars;
+  Weights weight;
+  ForceLaw law;
+  double accuracy;
+  double longest_step;
+  double fading_rate;
+  double many_steps;
+  double mean_strength;  // G times the mean mass
+  double typical_acceleration;
+  double rounding;  // of the forces
+  Block* block;
+
+  ORRERY_HD void operator()(uint32_t slot, Pull end) const {
+    const double h = static_cast<double>(static_cast<int64_t>(stars.step[slot])) * stars.tick;
+    const Vec3d predicted_velocity = stars.velocity_after(slot, h);
+    if (!law.fixed.empty()) {
+      const FixedField field = law.fixed.at(stars.position_after(slot, h), predicted_velocity);
+      end += {field.acceleration, field.jerk};
+    }
+    if (law.damping > 0) {
+      end.acceleration -= law.damping * predicted_velocity;
+      end.jerk -= law.damping * end.acceleration;
+    }
+    const Pull start = stars.memory[slot].pull;
+    if (h > 0) move(slot, start, end, h);
+    const double recent_steps = stars.memory[slot].recent_steps * std::fmax(1 - h * fading_rate, 0.0) + 1;
+    stars.memory[slot] = {end, h > 0 ? next_step(start, end, h, recent_steps) : first_step(end),
+                          recent_steps};
+    stars.schedule(slot, block->time, block + 1);
+  }
+
+  // The two-point rule that is exact for cubics, applied to the velocity, the position and the power lost.
+  ORRERY_HD void move(uint32_t slot, const Pull& start, const Pull& end, double h) const {
+    const double bend = h * h * (1.0 / 12);
+    const Vec3d v0 = stars.velocity[slot];
+    const Vec3d v1 =
+        v0 + ((h / 2) * (start.acceleration + end.acceleration) + bend * (start.jerk - end.jerk));
+    stars.position[slot] += (h / 2) * (v0 + v1) + bend * (start.acceleration - end.acceleration);
+    stars.velocity[slot] = v1;
+    if (law.damping == 0) return;
+    stars.damped_energy[slot] += law.damping * weight(stars.slots.body(slot)) *
+                                 (h / 2 * (norm2(v0) + norm2(v1)) +
+                                  2 * bend * (dot(v0, start.acceleration) - dot(v1, end.acceleration)));
+  }
+
+  // Aarseth's rule, with each derivative of the acceleration multiplied by that power of h.
+  ORRERY_HD double next_step(const Pull& start, const Pull& end, double h, double recent_steps) const {
+    const Vec3d change = start.acceleration - end.acceleration;
+    const double jerk = h * norm(end.jerk);
+    const double acceleration = norm(end.acceleration);
+    // What rounding alone could give is left out, or a body on which the pulls cancel would chase it for
+    // ever.
+    const double noise = 32 * rounding * (acceleration + typical_acceleration);
+    const double snap = std::fmax(norm(6 * change + h * (2 * start.jerk + 4 * end.jerk)) - noise, 0.0);
+    const double crackle = std::fmax(norm(12 * change + (6 * h) * (start.jerk + end.jerk)) - 2 * noise, 0.0);
+    // A binary makes the same error on each of its many orbits, so a body that is always busy takes more
+    // care.
+    const double care = recent_steps > many_steps ? std::fmax(std::cbrt(many_steps / recent_steps), 0.2) : 1;
+    const double growth =
+        care * accuracy * std::sqrt((acceleration * snap + jerk * jerk) / (jerk * crackle + snap * snap));
+    return h * (growth < 2 ? growth : 2);
+  }
+
+  // Only two derivatives are known. A body at rest has no jerk, so the time to fall onto a mass that pulls
+  // this hard stands in for the third.
+  ORRERY_HD double first_step(const Pull& pull) const {
+    const double acceleration = norm(pull.acceleration) + 1e-3 * typical_acceleration;
+    double time = longest_step / accuracy;
+    if (acceleration < time * norm(pull.jerk)) time = acceleration / norm(pull.jerk);
+    const double fall = std::sqrt(std::sqrt(mean_strength / acceleration) / acceleration);
+    if (fall > 0 && fall < time) time = fall;
+    return accuracy * time / 8;
+  }
+};
+
+struct Unload {
+  Stars stars;
+  Vec3d* position;
+  Vec3d* velocity;
+
+  ORRERY_HD void operator()(size_t slot) const {
+    position[stars.slots.body(slot)] = stars.position[slot];
+    velocity[stars.slots.body(slot)] = stars.velocity[slot];
+  }
+};
+
+}  // namespace orrery::hermite

@@ -1,0 +1,246 @@
+// One step of implicit Gauss-Radau collocation, the method of Everhart (1985) and of IAS15.
+//
+// Those codes visit the eight nodes one after another. Here the nodes are the SIMD lanes: one pass finds the
+// positions at all of them from the last guess of the accelerations, and visits each pair of bodies once to
+// find the next guess. The lanes are full even for two bodies. The root and division for each pair limit it.
+
+#include "sim/integrators/radau/radau_step.hpp"
+
+#include <limits>
+
+#include "exec/vector_targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/integrators/radau/radau_step.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace orrery::radau::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<double, kNodes>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag d;
+
+// The sum over k of basis[k] times values.at[k], for the nodes from n on.
+HWY_INLINE Vector combine(const std::array<Nodes, kNodes>& basis, const Nodes& values, size_t n) {
+  Vector even = hn::Zero(d);
+  Vector odd = hn::Zero(d);
+  for (int k = 0; k < kNodes; k += 2) {
+    even = hn::MulAdd(hn::Load(d, basis[k].at + n), hn::Set(d, values.at[k]), even);
+    odd = hn::MulAdd(hn::Load(d, basis[k + 1].at + n), hn::Set(d, values.at[k + 1]), odd);
+  }
+  return hn::Add(even, odd);
+}
+
+// The first guess carries the last step's polynomial on, unless that reaches too far.
+void guess(const Rule& rule, const Motion& from, double h, Nodes* acceleration) {
+  const bool reaches = h < 4 * from.last_step;
+  for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+    const Vector s = hn::MulAdd(hn::Load(d, rule.node.at + n), hn::Set(d, reaches ? h / from.last_step : 0),
+                                hn::Set(d, 1));
+    std::array<Nodes, kNodes> basis;
+    for (int k = 0; k < kNodes; ++k) {
+      Vector product = hn::Set(d, rule.normalizer.at[k]);
+      for (int m = 0; m < kNodes; ++m) {
+        if (m != k) product = hn::Mul(product, hn::Sub(s, hn::Set(d, rule.node.at[m])));
+      }
+      hn::Store(product, d, basis[k].at + n);
+    }
+    for (size_t c = 0; c < from.position.size(); ++c)
+      hn::Store(combine(basis, from.acceleration[c], n), d, acceleration[c].at + n);
+  }
+}
+
+// From the high part of each position to its place at the nodes.
+HWY_INLINE void displace(const Rule& rule, const Motion& from, double h, const Nodes* acceleration,
+                         Nodes* displacement) {
+  for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+    const Vector time = hn::Mul(hn::Load(d, rule.node.at + n), hn::Set(d, h));
+    for (size_t c = 0; c < from.position.size(); ++c) {
+      const Vector fall = hn::MulAdd(combine(rule.drift, acceleration[c], n), hn::Set(d, h * h),
+                                     hn::Set(d, from.position_low[c]));
+      hn::Store(hn::MulAdd(time, hn::Set(d, from.velocity[c]), fall), d, displacement[c].at + n);
+    }
+  }
+}
+
+// Separations are those of the high parts plus those of the displacements, so that a close pair far from
+// the origin loses no digits.
+HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Nodes* HWY_RESTRICT displacement,
+                          Nodes* HWY_RESTRICT sum) {
+  const double* position = from.position.data();
+  const double* strength = problem.strength.data();
+  const size_t count = from.size();
+  const Vector softening2 = hn::Set(d, square(problem.law.softening));
+  for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+    const auto add_to = [&](size_t c, Vector a, Vector b) HWY_ATTR {
+      hn::Store(hn::MulAdd(a, b, hn::Load(d, sum[c].at + n)), d, sum[c].at + n);
+    };
+    // From the last source back, since the first is often the heaviest, and small terms should add up first.
+    for (size_t i = problem.sources; i-- > 0;) {
+      Vector ax = hn::Zero(d), ay = ax, az = ax;
+      for (size_t j = i + 1; j < count; ++j) {
+        const auto apart = [&](size_t axis) HWY_ATTR {
+          const size_t a = 3 * i + axis, b = 3 * j + axis;
+          return hn::Add(hn::Sub(hn::Set(d, position[b]), hn::Set(d, position[a])),
+                         hn::Sub(hn::Load(d, displacement[b].at + n), hn::Load(d, displacement[a].at + n)));
+        };
+        const Vector x = apart(0), y = apart(1), z = apart(2);
+        const Vector distance2 = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, softening2)));
+        const Vector inverse3 = hn::Div(hn::Set(d, 1), hn::Mul(distance2, hn::Sqrt(distance2)));
+        const Vector on_i = hn::Mul(inverse3, hn::Set(d, strength[j]));
+        const Vector on_j = hn::Mul(inverse3, hn::Set(d, -strength[i]));
+        ax = hn::MulAdd(on_i, x, ax);
+        ay = hn::MulAdd(on_i, y, ay);
+        az = hn::MulAdd(on_i, z, az);
+        add_to(3 * j, on_j, x);
+        add_to(3 * j + 1, on_j, y);
+        add_to(3 * j + 2, on_j, z);
+      }
+      add_to(3 * i, ax, hn::Set(d, 1));
+      add_to(3 * i + 1, ay, hn::Set(d, 1));
+      add_to(3 * i + 2, az, hn::Set(d, 1));
+    }
+  }
+}
+
+HWY_INLINE Vector velocity_at(const Rule& rule, double start, double h, const Nodes& acceleration, size_t n) {
+  return hn::MulAdd(combine(rule.kick, acceleration, n), hn::Set(d, h), hn::Set(d, start));
+}
+
+// Starts each sum with the damping and the fixed potential.
+HWY_INLINE void start_sums(const Rule& rule, const ForceLaw& law, const Motion& from, double h,
+                           const Nodes* acceleration, const Nodes* displacement, Nodes* sum) {
+  for (size_t c = 0; c < from.position.size(); ++c) {
+    for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+      const Vector drag =
+          law.damping == 0
+              ? hn::Zero(d)
+              : hn::Mul(velocity_at(rule, from.velocity[c], h, acceleration[c], n), hn::Set(d, -law.damping));
+      hn::Store(drag, d, sum[c].at + n);
+    }
+  }
+  if (law.fixed.empty()) return;
+  for (size_t c = 0; c < from.position.size(); c += 3) {
+    for (size_t n = 0; n < kNodes; ++n) {
+      Vec3d place{};
+      for (int axis = 0; axis < 3; ++axis)
+        place[axis] = from.position[c + axis] + displacement[c + axis].at[n];
+      const Vec3d pull = law.fixed.at(place).acceleration;
+      for (int axis = 0; axis < 3; ++axis) sum[c + axis].at[n] += pull[axis];
+    }
+  }
+}
+
+// Takes the new guess, and returns its largest change against the largest acceleration.
+HWY_INLINE double accept(const Nodes* sum, Nodes* acceleration, size_t coordinates) {
+  Vector change = hn::Zero(d);
+  Vector size = hn::Set(d, std::numeric_limits<double>::min());
+  for (size_t c = 0; c < coordinates; ++c) {
+    for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+      const Vector next = hn::Load(d, sum[c].at + n);
+      change = hn::Max(change, hn::AbsDiff(next, hn::Load(d, acceleration[c].at + n)));
+      size = hn::Max(size, hn::Abs(next));
+      hn::Store(next, d, acceleration[c].at + n);
+    }
+  }
+  return hn::ReduceMax(d, change) / hn::ReduceMax(d, size);
+}
+
+// Of the differences from the first node, so that a constant is integrated exactly.
+HWY_INLINE double weigh_changes(const Quadrature& weights, const Nodes& values) {
+  Vector total = hn::Zero(d);
+  for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+    const Vector change = hn::Sub(hn::Load(d, values.at + n), hn::Set(d, values.at[0]));
+    total = hn::MulAdd(hn::Load(d, weights.low.at + n), change, total);
+    total = hn::MulAdd(hn::Load(d, weights.high.at + n), change, total);
+  }
+  return hn::ReduceSum(d, total);
+}
+
+// Knuth's sum: high + low is exactly a + b.
+HWY_INLINE void exact_sum(double a, double b, double& high, double& low) {
+  high = a + b;
+  const double part_of_b = high - a;
+  low = (a - (high - part_of_b)) + (b - part_of_b);
+}
+
+// Adds h (rate + correction) to a sum of two parts. With a fused multiply-add, only the small terms round.
+HWY_INLINE void advance(double high, double low, double h, double rate, double correction, double& new_high,
+                        double& new_low) {
+  const double product = h * rate;
+  const double product_low = HWY_NATIVE_FMA ? std::fma(h, rate, -product) : 0;
+  double sum = 0;
+  double sum_low = 0;
+  exact_sum(high, product, sum, sum_low);
+  exact_sum(sum, h * correction + (product_low + sum_low + low), new_high, new_low);
+}
+
+double damped_energy(const Rule& rule, const Problem& problem, const Motion& from, double h,
+                     const Nodes* acceleration) {
+  Vector total = hn::Zero(d);
+  for (size_t c = 0; c < from.position.size(); ++c) {
+    for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
+      const Vector v = velocity_at(rule, from.velocity[c], h, acceleration[c], n);
+      const Vector weight =
+          hn::Mul(hn::Load(d, rule.whole_kick.high.at + n), hn::Set(d, problem.weight[c / 3]));
+      total = hn::MulAdd(hn::Mul(v, v), weight, total);
+    }
+  }
+  return hn::ReduceSum(d, total) * h * problem.law.damping;
+}
+
+StepResult step_in_lanes(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch) {
+  constexpr int kMostPasses = 60;
+  const Rule& rule = radau::rule();
+  const size_t coordinates = from.position.size();
+  scratch.displacement.resize(coordinates);
+  scratch.acceleration.resize(coordinates);
+  Nodes* acceleration = to.acceleration.data();
+  Nodes* displacement = scratch.displacement.data();
+  Nodes* sum = scratch.acceleration.data();
+
+  guess(rule, from, h, acceleration);
+  double last_change = 0;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    displace(rule, from, h, acceleration, displacement);
+    start_sums(rule, problem.law, from, h, acceleration, displacement, sum);
+    add_pairs(problem, from, displacement, sum);
+    const double change = accept(sum, acceleration, coordinates);
+    // Stop when the next change, at the present rate, would be lost in rounding, or when rounding rules.
+    if (!(change * change > 1e-18 * last_change) || (pass > 0 && change < 1e-13 && change >= last_change))
+      break;
+    last_change = change;
+  }
+
+  double all = 0;
+  for (size_t c = 0; c < coordinates; ++c) {
+    const double start = acceleration[c].at[0];
+    const double fall = h * (start / 2 + weigh_changes(rule.whole_drift, acceleration[c]));
+    advance(from.position[c], from.position_low[c], h, from.velocity[c], fall + from.velocity_low[c],
+            to.position[c], to.position_low[c]);
+    advance(from.velocity[c], from.velocity_low[c], h, start, weigh_changes(rule.whole_kick, acceleration[c]),
+            to.velocity[c], to.velocity_low[c]);
+    all += to.position_low[c] + to.velocity_low[c];
+  }
+  to.last_step = h;
+  return {problem.law.damping > 0 ? damped_energy(rule, problem, from, h, acceleration) : 0,
+          std::isfinite(all)};
+}
+
+}  // namespace orrery::radau::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace orrery::radau {
+
+HWY_EXPORT(step_in_lanes);
+
+StepResult take_step(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch) {
+  return HWY_DYNAMIC_DISPATCH(step_in_lanes)(problem, from, h, to, scratch);
+}
+
+}  // namespace orrery::radau
+#endif

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/forces/force_law.hpp"
+#include "sim/integrators/radau/radau_rule.hpp"
+
+namespace orrery::radau {
+
+// A few bodies on the host, those with mass first. Each array but `strength` has x, y and z for every body.
+struct Motion {
+  // A coordinate is the sum of its high and low parts, so that rounding does not pile up.
+  std::vector<double> position;
+  std::vector<double> position_low;
+  std::vector<double> velocity;
+  std::vector<double> velocity_low;
+  std::vector<Nodes> acceleration;  // over the last step
+  double last_step = 0;             // 0 before the first
+
+  size_t size() const { return position.size() / 3; }
+};
+
+struct Problem {
+  ForceLaw law;
+  std::vector<double> strength;  // G times the mass
+  std::vector<double> weight;    // in the energy
+  size_t sources = 0;
+};
+
+struct Scratch {
+  std::vector<Nodes> displacement;
+  std::vector<Nodes> acceleration;
+};
+
+struct StepResult {
+  double damped_energy = 0;
+  bool is_finite = true;
+};
+
+// One step of length h. `to` must have the sizes of `from`.
+StepResult take_step(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch);
+
+}  // namespace orrery::radau

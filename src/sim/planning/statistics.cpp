@@ -1,0 +1,275 @@
+#include "sim/planning/statistics.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+#include "core/arithmetic.hpp"
+#include "core/mean_softening.hpp"
+#include "sim/diagnostics/mass_radii.hpp"
+#include "sim/forces/force_error.hpp"
+#include "sim/forces/pair_time.hpp"
+#include "sim/planning/close_pairs.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr size_t kSample = 4096;
+constexpr size_t kProbes = 256;
+constexpr size_t kNeighbours = 8;
+constexpr size_t kMostAlwaysSearched = size_t{1} << 17;
+constexpr double kHeavyShare = 0.01;
+constexpr double kDominantShare = 0.9;
+
+double quantile(std::vector<double> values, double fraction) {
+  if (values.empty()) return 0;
+  const auto nth = values.begin() + static_cast<ptrdiff_t>(fraction * static_cast<double>(values.size()));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+bool is_usable(double scale) { return scale > 0 && std::isfinite(scale); }
+
+std::vector<uint32_t> sample_of(const std::vector<uint32_t>& indices, size_t wanted) {
+  std::vector<uint32_t> sample;
+  for (const size_t k : sample_indices(indices.size(), wanted)) sample.push_back(indices[k]);
+  return sample;
+}
+
+class Sampler {
+ public:
+  explicit Sampler(const Snapshot& snapshot) : bodies_(snapshot) {
+    statistics_.count = snapshot.size();
+    statistics_.units = snapshot.units;
+    statistics_.gravitational_constant = snapshot.units.gravitational_constant();
+  }
+
+  Statistics survey(bool point_masses) {
+    add_up();
+    sort_by_weight();
+    draw_sample();
+    measure_size();
+    probe_the_field();
+    time_light_bodies();
+    if (point_masses || statistics_.massive_count <= kMostAlwaysSearched)
+      find_close_pairs(bodies_, heavy_, light_, statistics_);
+    return statistics_;
+  }
+
+ private:
+  void add_up() {
+    double mass = 0;
+    Vec3d moment{};
+    Vec3d momentum{};
+    for (size_t i = 0; i < bodies_.size(); ++i) {
+      const double m = bodies_.mass[i];
+      if (m == 0) continue;
+      ++statistics_.massive_count;
+      mass += m;
+      moment += m * bodies_.position[i];
+      momentum += m * bodies_.velocity[i];
+      statistics_.heaviest_mass = std::max(statistics_.heaviest_mass, m);
+      statistics_.has_galaxy_kinds |= bodies_.kind[i] < Kind::Star;
+      statistics_.has_radii |= !bodies_.radius.empty() && bodies_.radius[i] > 0;
+    }
+    statistics_.total_mass = mass;
+    if (mass == 0) return;
+    statistics_.center_of_mass = moment / mass;
+    drift_ = momentum / mass;
+    statistics_.stated_softening = mean_softening(bodies_);
+  }
+
+  void sort_by_weight() {
+    const bool few = statistics_.massive_count <= kMostPointMasses;
+    double graininess = 0;
+    double heavy_share = 0;
+    for (uint32_t i = 0; i < bodies_.size(); ++i) {
+      if (bodies_.mass[i] == 0) continue;
+      const double share = bodies_.mass[i] / statistics_.total_mass;
+      const bool heavy = few || share >= kHeavyShare;
+      (heavy ? heavy_ : light_).push_back(i);
+      graininess += share * share;
+      heavy_share += heavy ? share : 0;
+      if (!heavy) light_mass_ += bodies_.mass[i];
+    }
+    statistics_.effective_count = graininess > 0 ? 1 / graininess : 0;
+    statistics_.has_dominant_masses = few || heavy_share >= kDominantShare;
+  }
+
+  // The heavy bodies, and some light ones that carry the mass of them all.
+  void draw_sample() {
+    sample_ = sample_of(light_, kSample);
+    double sampled_mass = 0;
+    for (const uint32_t i : sample_) sampled_mass += bodies_.mass[i];
+    for (const uint32_t i : sample_)
+      points_.push_back({bodies_.position[i], bodies_.mass[i] * (light_mass_ / sampled_mass)});
+    for (const uint32_t i : heavy_) points_.push_back({bodies_.position[i], bodies_.mass[i]});
+    sample_.insert(sample_.end(), heavy_.begin(), heavy_.end());
+  }
+
+  void measure_size() {
+    std::vector<double> offsets;
+    std::vector<std::pair<double, size_t>> from_origin;
+    for (const size_t i : sample_indices(bodies_.size(), kSample)) {
+      offsets.push_back(norm(bodies_.position[i] - statistics_.center_of_mass));
+      from_origin.emplace_back(norm(bodies_.position[i]), i);
+    }
+    std::ranges::sort(from_origin);
+    const size_t inner = from_origin[from_origin.size() / 10].second;
+    statistics_.inner_position = bodies_.position[inner];
+    statistics_.inner_velocity = bodies_.velocity[inner];
+    statistics_.typical_offset = quantile(offsets, 0.5);
+
+    double radius = statistics_.has_dominant_masses
+                        ? statistics_.typical_offset
+                        : mass_radii(points_, statistics_.center_of_mass, std::array{0.5})[0];
+    const double rounding = 1e-14 * norm(statistics_.center_of_mass);
+    if (!is_usable(radius - rounding)) radius = std::ranges::max(offsets);
+    if (!is_usable(radius - rounding)) radius = rounding > 0 ? norm(statistics_.center_of_mass) : 1;
+    statistics_.half_mass_radius = radius;
+    double time =
+        2 * radius * std::sqrt(2 * radius / (statistics_.gravitational_constant * statistics_.total_mass));
+    if (!is_usable(time)) time = 2 * radius / norm(statistics_.inner_velocity);
+    statistics_.crossing_time = is_usable(time) ? time : 1;
+  }
+
+  struct Probe {
+    double spacing = 0;
+    double acceleration = 0;
+    double depth = 0;
+  };
+
+  // The field is smoothed over the distance to the sample's own neighbours, which hides its noise.
+  Probe probe(size_t self) const {
+    const Vec3d place = points_[self].position;
+    std::vector<double> distances2;
+    distances2.reserve(points_.size());
+    for (const MassPoint& point : points_) distances2.push_back(norm2(point.position - place));
+    const size_t neighbours = std::min(kNeighbours, points_.size() - 1);
+    std::ranges::partial_sort(distances2, distances2.begin() + static_cast<ptrdiff_t>(neighbours + 1));
+    const double reach2 = distances2[neighbours];
+    if (!is_usable(reach2)) return {};
+    Vec3d pull{};
+    double depth = 0;
+    for (size_t k = 0; k < points_.size(); ++k) {
+      if (k == self) continue;
+      const Vec3d separation = points_[k].position - place;
+      const double inverse = 1 / std::sqrt(norm2(separation) + reach2 / 4);
+      depth += points_[k].mass * inverse;
+      pull += separation * (points_[k].mass * inverse * inverse * inverse);
+    }
+    const double bodies_within = static_cast<double>(neighbours * statistics_.massive_count) / points_.size();
+    return {std::sqrt(reach2) * std::cbrt(4 * std::numbers::pi / 3 / bodies_within),
+            statistics_.gravitational_constant * norm(pull), statistics_.gravitational_constant * depth};
+  }
+
+  void probe_the_field() {
+    std::vector<double> spacings;
+    std::vector<double> accelerations;
+    std::vector<double> depths;
+    double mass = 0;
+    double speed2 = 0;
+    double depth = 0;
+    for (const size_t k : sample_indices(points_.size(), kProbes)) {
+      const Probe found = probe(k);
+      if (found.spacing > 0) spacings.push_back(found.spacing);
+      accelerations.push_back(found.acceleration);
+      depths.push_back(found.depth);
+      mass += points_[k].mass;
+      speed2 += points_[k].mass * norm2(bodies_.velocity[sample_[k]] - drift_);
+      depth += points_[k].mass * found.depth;
+    }
+    statistics_.spacing = spacings.empty() ? statistics_.half_mass_radius : quantile(spacings, 0.25);
+    statistics_.high_acceleration = quantile(accelerations, 0.95);
+    if (mass > 0)
+      statistics_.speed = std::sqrt(std::max({speed2 / mass, depth / mass / 2, quantile(depths, 0.95) / 3}));
+    if (depth > 0) statistics_.virial_ratio = 2 * speed2 / depth;
+  }
+
+  void time_light_bodies() {
+    std::vector<double> rates2;
+    for (const size_t i : sample_indices(bodies_.size(), kProbes)) {
+      double rate2 = 0;
+      for (const size_t j : heavy_) {
+        if (i == j) continue;
+        rate2 = std::max(rate2, pair_rate2(norm2(bodies_.position[j] - bodies_.position[i]),
+                                           norm2(bodies_.velocity[j] - bodies_.velocity[i]),
+                                           statistics_.gravitational_constant * bodies_.mass[j]));
+      }
+      if (is_usable(rate2)) rates2.push_back(rate2);
+    }
+    if (!rates2.empty()) statistics_.light_body_time = 1 / std::sqrt(quantile(rates2, 0.5));
+  }
+
+  const Snapshot& bodies_;
+  Statistics statistics_;
+  Vec3d drift_{};
+  std::vector<uint32_t> heavy_;
+  std::vector<uint32_t> light_;
+  double light_mass_ = 0;
+  std::vector<uint32_t> sample_;
+  std::vector<MassPoint> points_;  // of the sample
+};
+
+// Calls visit(field) on all that is stored, in a fixed order.
+template <class Visit>
+void each_number(Statistics& p, const Visit& visit) {
+  const auto all = [&](auto&... fields) { (visit(fields), ...); };
+  all(p.count, p.massive_count, p.total_mass, p.half_mass_radius, p.crossing_time, p.has_galaxy_kinds,
+      p.has_dominant_masses, p.has_radii, p.heaviest_mass, p.effective_count, p.spacing, p.typical_offset,
+      p.high_acceleration, p.speed, p.virial_ratio, p.light_body_time);
+  for (Vec3d* v : {&p.center_of_mass, &p.inner_position, &p.inner_velocity}) all(v->x, v->y, v->z);
+  double softening = p.stated_softening.value_or(0);
+  all(softening);
+  if (softening > 0) p.stated_softening = softening;
+  for (std::optional<ClosePair>* slot : {&p.closest_pair, &p.fastest_pair}) {
+    ClosePair pair = slot->value_or(ClosePair{});
+    all(pair.first, pair.second, pair.separation, pair.pericenter, pair.speed, pair.mass, pair.offset);
+    if (pair.first != pair.second && std::max(pair.first, pair.second) < p.count) *slot = pair;
+  }
+}
+
+}  // namespace
+
+Statistics measure_statistics(const Snapshot& snapshot, bool point_masses) {
+  return Sampler(snapshot).survey(point_masses);
+}
+
+Statistics profile_after_mergers(Statistics before, const Snapshot& merged) {
+  const Statistics now = measure_statistics(merged);
+  before.count = now.count;
+  before.massive_count = now.massive_count;
+  before.heaviest_mass = now.heaviest_mass;
+  before.closest_pair = now.closest_pair;
+  before.fastest_pair = now.fastest_pair;
+  return before;
+}
+
+void store_profile(RestartState& state, Statistics statistics) {
+  std::vector<double>& numbers = state["profile"] = {};
+  each_number(statistics, [&](auto field) { numbers.push_back(static_cast<double>(field)); });
+}
+
+std::optional<Statistics> stored_profile(const Snapshot& snapshot) {
+  const auto saved = snapshot.restart.find("profile");
+  if (saved == snapshot.restart.end()) return {};
+  const std::vector<double>& numbers = saved->second;
+  Statistics statistics{.units = snapshot.units,
+                        .gravitational_constant = snapshot.units.gravitational_constant()};
+  size_t next = 0;
+  bool sound = true;
+  each_number(statistics, [&]<class T>(T& field) {
+    const double number = next < numbers.size() ? numbers[next] : 0;
+    ++next;
+    sound = sound && (std::is_integral_v<T> ? number >= 0 && number <= kMaxBodies : std::isfinite(number));
+    if (sound) field = static_cast<T>(number);
+  });
+  const auto tracers = static_cast<size_t>(std::ranges::count(snapshot.mass, 0.0));
+  if (!sound || next != numbers.size() || statistics.count != snapshot.size() ||
+      statistics.tracer_count() != tracers ||
+      !(statistics.half_mass_radius > 0 && statistics.crossing_time > 0))
+    return {};
+  return statistics;
+}
+
+}  // namespace orrery

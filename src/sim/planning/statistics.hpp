@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+
+#include "core/snapshot.hpp"
+
+namespace orrery {
+
+// Up to this many bodies with mass are a few-body problem.
+inline constexpr size_t kMostPointMasses = 100;
+
+// Two bodies, of which the first has mass.
+struct ClosePair {
+  size_t first = 0;
+  size_t second = 0;
+  double separation = 0;
+  double pericenter = 0;  // if the two were alone
+  double speed = 0;
+  double mass = 0;    // of both
+  double offset = 0;  // from the centre of mass
+};
+
+// What the defaults are chosen from. It is measured when the bodies are loaded, and a restart keeps it.
+struct Statistics {
+  size_t count = 0;
+  size_t massive_count = 0;
+  Units units;
+  double gravitational_constant = 1;
+  double total_mass = 0;
+  Vec3d center_of_mass{};
+  double half_mass_radius =
+      0;  // where a few bodies hold nearly all the mass, the radius that holds half of N
+  double crossing_time = 0;
+  std::optional<double> stated_softening;  // the mass-weighted mean of the bodies' own
+
+  bool has_galaxy_kinds = false;  // gas, dark matter, disc or bulge
+  bool has_dominant_masses = false;
+  bool has_radii = false;
+  double heaviest_mass = 0;
+  double effective_count = 0;  // of equal masses that would be as grainy
+
+  // Of the bodies with mass, from a sample.
+  double spacing = 0;            // between neighbours, where it is denser than for three bodies in four
+  double typical_offset = 0;     // from the centre of mass
+  double high_acceleration = 0;  // exceeded by one body in twenty
+  double speed = 0;              // r.m.s., or what the depth of the potential will give, if that is more
+  double virial_ratio = 1;
+
+  // The time scale of a typical light body or tracer among the few heavy ones; 0 if there is none.
+  double light_body_time = 0;
+  // A body nearer the origin than nine in ten, which stands for the rest in a fixed potential.
+  Vec3d inner_position{};
+  Vec3d inner_velocity{};
+
+  // Both are empty for a single body, and for many unless they are asked for.
+  std::optional<ClosePair> closest_pair;
+  std::optional<ClosePair> fastest_pair;  // of those with a heavy body or the closest, the quickest to change
+
+  size_t tracer_count() const { return count - massive_count; }
+};
+
+// Looking for close pairs takes a sort, so among very many bodies it is done only for `point_masses`.
+Statistics measure_statistics(const Snapshot& snapshot, bool point_masses = false);
+
+// The counts and the pairs are new, and the scales stay.
+Statistics profile_after_mergers(Statistics before, const Snapshot& merged);
+
+void store_profile(RestartState& state, Statistics statistics);
+// The one in the snapshot's restart state, if there is one.
+std::optional<Statistics> stored_profile(const Snapshot& snapshot);
+
+}  // namespace orrery

@@ -1,0 +1,1 @@
+orrery_tests(driver Orrery::driver)

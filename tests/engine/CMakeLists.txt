@@ -1,1 +1,0 @@
-orrery_tests(engine Orrery::engine)
