@@ -52,7 +52,7 @@ class Choice(NamedTuple):
 
 def _tell(notes: list[str]) -> None:
     for note in notes:
-        _log.warning("%s", _core.in_python_terms(note))
+        _log.warning("%s", note)
 
 
 def _kind_numbers(kinds: ArrayLike) -> NDArray[np.uint8]:

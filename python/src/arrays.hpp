@@ -25,4 +25,9 @@ nb::object to_dlpack(const Array& array);
 void bind_field(nb::module_& module);
 void bind_simulation(nb::module_& module);
 
+// Names from files need not be valid UTF-8.
+inline nb::object to_str(const std::string& text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
 }  // namespace orrery::python

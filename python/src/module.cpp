@@ -8,17 +8,19 @@
 namespace orrery::python {
 namespace {
 
-// Messages speak of the command line's flags, which are keywords here.
-std::string in_python_terms(std::string message) {
-  using Swap = std::pair<std::string_view, std::string_view>;
-  for (const auto& [flag, keyword] : {Swap{"--force", "overwrite=True"}, Swap{"--units ", "units="},
-                                      Swap{"--units", "units="}, Swap{"--set ", ""}}) {
-    for (size_t at = message.find(flag); at != std::string::npos;
-         at = message.find(flag, at + keyword.size())) {
-      message.replace(at, flag.size(), keyword);
-    }
-  }
-  return message;
+std::string as_keyword(const Suggestion& setting) {
+  if (setting.value == "true") return setting.key + "=True";
+  return setting.key + "=" + (setting.value.empty() ? "..." : '"' + setting.value + '"');
+}
+
+void raise(nb::handle type, const Error& failure) {
+  const nb::object error = type(to_str(failure.describe(as_keyword)));
+  nb::list suggestions;
+  for (const Suggestion& setting : failure.suggestions())
+    suggestions.append(nb::make_tuple(setting.key, to_str(setting.value)));
+  error.attr("code") = code_name(failure.code());
+  error.attr("suggestions") = suggestions;
+  PyErr_SetObject(type.ptr(), error.ptr());
 }
 
 template <class Failure>
@@ -28,8 +30,7 @@ void translate(nb::handle type) {
         try {
           std::rethrow_exception(thrown);
         } catch (const Failure& failure) {
-          // Unlike PyErr_SetString, this takes text that is not valid UTF-8.
-          PyErr_Format(static_cast<PyObject*>(python_type), "%s", in_python_terms(failure.what()).c_str());
+          raise(static_cast<PyObject*>(python_type), failure);
         }
       },
       type.ptr());
@@ -41,6 +42,10 @@ void bind_errors(nb::module_& module) {
   PyObject* usage = PyErr_NewExceptionWithDoc(
       "orrery.UsageError", "The request made no sense.",
       nb::make_tuple(nb::handle(error), nb::handle(PyExc_ValueError)).ptr(), nullptr);
+  // For an error that Python code raises.
+  nb::handle(error).attr("code") = code_name(ErrorCode::Failed);
+  nb::handle(usage).attr("code") = code_name(ErrorCode::BadRequest);
+  nb::handle(error).attr("suggestions") = nb::tuple();
   module.attr("Error") = nb::handle(error);
   module.attr("UsageError") = nb::handle(usage);
   // The last one registered is tried first.
@@ -70,7 +75,6 @@ void bind_tables(nb::module_& module) {
     for (size_t k = 0; k < names.size(); ++k) names[k] = kind_name(static_cast<Kind>(k));
     return names;
   });
-  module.def("in_python_terms", in_python_terms);
 }
 
 }  // namespace

@@ -18,11 +18,6 @@ namespace {
 using namespace nb::literals;
 using Texts = std::vector<std::string>;
 
-// Names from files need not be valid UTF-8.
-nb::object to_str(const std::string& text) {
-  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-}
-
 template <class Row>
 std::vector<Row> to_host(const ArrayView& view) {
   const Array host = move_to({}, gather(view));

@@ -43,6 +43,14 @@ std::string option_of(std::string_view key) {
   return option;
 }
 
+std::string as_option(const Suggestion& setting) {
+  const std::string option = option_of(setting.key == "overwrite" ? "force" : setting.key);
+  // A switch takes no value: the word after it would be read as a source.
+  if (setting.value.empty() || setting.value == "true") return option;
+  const bool needs_quotes = setting.value.find_first_of(" ()") != std::string::npos;
+  return needs_quotes ? option + " \"" + setting.value + "\"" : option + " " + setting.value;
+}
+
 std::optional<std::string> Invocation::text(std::string_view option) const {
   const auto given = options.find(option);
   if (given == options.end()) return {};

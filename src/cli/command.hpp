@@ -58,4 +58,7 @@ std::vector<SettingsText> sweep_over_n(const SettingsText& overrides);
 // "--block-size" for the setting block_size.
 std::string option_of(std::string_view key);
 
+// As the user would type it: "--units solar".
+std::string as_option(const Suggestion& setting);
+
 }  // namespace orrery::cli

@@ -29,7 +29,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
     return 0;
   } catch (const UsageError& error) {
-    return fail(error.what(), kBadUsage);
+    return fail(error.describe(cli::as_option), kBadUsage);
+  } catch (const Error& error) {
+    return fail(error.describe(cli::as_option), kFailed);
   } catch (const Cancelled&) {
     return fail("interrupted", kFailed);
   } catch (const std::bad_alloc&) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/command.hpp"
 #include "cli/console.hpp"
 
 namespace orrery::cli {
@@ -15,7 +16,7 @@ Source load_and_tell(std::span<const std::string> names, const SettingsText& ove
 }
 
 void warn_of_obstacle(const Source& source) {
-  if (!source.obstacle.empty()) say("Warning: " + source.obstacle);
+  if (source.obstacle) say("Warning: " + source.obstacle->describe(as_option));
 }
 
 void tell_plan(const Plan& plan) {

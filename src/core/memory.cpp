@@ -47,8 +47,8 @@ void require_host_memory(double bytes, std::string_view what) {
   if (bytes < kAlwaysFits) return;
   const auto available = static_cast<double>(host_memory().free);
   if (bytes > available) {
-    throw Error(fmt::format("not enough memory for {}: {} needed, {} free", what, format_bytes(bytes),
-                            format_bytes(available)));
+    throw Error(ErrorCode::OutOfMemory, fmt::format("not enough memory for {}: {} needed, {} free", what,
+                                                    format_bytes(bytes), format_bytes(available)));
   }
 }
 

@@ -20,7 +20,7 @@ const auto& find_by_name(const Table& table, std::string_view name, std::string_
     if (row.name == name) return row;
     known.emplace_back(row.name);
   }
-  throw UsageError(unknown_name_message(what, name, known));
+  throw UsageError(ErrorCode::UnknownName, unknown_name_message(what, name, known));
 }
 
 }  // namespace orrery

@@ -56,7 +56,7 @@ struct Reader {
 
   void operator()(std::string* field) const {
     if (!parameter.choices.empty() && std::ranges::count(parameter.choices, text) == 0) {
-      throw UsageError(unknown_name_message("value", text, parameter.choices));
+      throw UsageError(ErrorCode::UnknownName, unknown_name_message("value", text, parameter.choices));
     }
     *field = text;
   }
@@ -88,7 +88,9 @@ void Parameter::set(std::string_view value, const Units& units) const {
   try {
     std::visit(Reader{*this, value, units}, field);
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", name, error.what()));
+    throw UsageError(error.code() == ErrorCode::BadRequest
+                         ? Error(ErrorCode::BadValue, error.cause()).within(name)
+                         : error.within(name));
   }
 }
 

@@ -244,8 +244,9 @@ double parse_quantity(std::string_view text, Dimension dimension, const Units& u
   const auto unit = find_unit(suffix, dimension);
   if (!value || !unit) throw UsageError(fmt::format("'{}' is not {}", text, examples(dimension)));
   if (!units.is_physical()) {
-    throw UsageError(fmt::format(
-        "'{}' has a unit, but this system is in N-body units: give a plain number, or set --units", text));
+    throw UsageError(ErrorCode::UnitsNeeded,
+                     fmt::format("'{}' has a unit, but this system is in N-body units", text),
+                     {{"Give a plain number, or set", "units"}});
   }
   const double converted = *value / ratio(units.in_si(dimension), *unit);
   if (!std::isfinite(converted)) throw UsageError(fmt::format("'{}' is too large", text));

@@ -32,11 +32,7 @@ SourceSettings source_settings(const SettingsText& overrides) {
 // Hands on the bodies, and keeps what the file has to say.
 Snapshot take(FileContents contents, Source& source) {
   source.notes.insert(source.notes.end(), contents.notes.begin(), contents.notes.end());
-  try {
-    require_runnable(contents);
-  } catch (const Error& error) {
-    source.obstacle = fmt::format("{}: {}", source.name, error.what());
-  }
+  if (contents.obstacle) source.obstacle = contents.obstacle->within(source.name);
   return std::move(contents.snapshot);
 }
 
@@ -47,22 +43,22 @@ void load_scene(Source& source, const SourceSettings& settings) {
     FileContents contents = read_snapshot(path, own);
     if (frame.empty()) frame = contents.reference_frame;
     if (!contents.reference_frame.empty() && contents.reference_frame != frame) {
-      source.obstacle = fmt::format("{} is given for {}, but an earlier file for {}", path.string(),
-                                    contents.reference_frame, frame);
+      source.obstacle.emplace(fmt::format("{} is given for {}, but an earlier file for {}", path.string(),
+                                          contents.reference_frame, frame));
     }
     return take(std::move(contents), source);
   });
   if (settings.units != "auto")
-    source.notes.emplace_back("A scene has its own units, so --units is not used.");
+    source.notes.emplace_back("A scene has its own units, so those that were set are not used.");
   if (settings.n && std::cmp_not_equal(*settings.n, source.snapshot.size()))
-    source.notes.emplace_back("This scene has its own number of bodies, so --n is not used.");
+    source.notes.emplace_back("This scene has its own number of bodies, so n is not used.");
 }
 
 void load_files(Source& source, std::span<const std::string> names, const SourceSettings& settings) {
   FileContents contents = read_snapshots(std::vector<fs::path>(names.begin(), names.end()), settings);
   source.format = contents.format;
   source.snapshot = take(std::move(contents), source);
-  if (settings.n) source.notes.emplace_back("A file has its own number of bodies, so --n is not used.");
+  if (settings.n) source.notes.emplace_back("A file has its own number of bodies, so n is not used.");
 }
 
 // A bare word that names no file may be a misspelt scene.
@@ -75,7 +71,8 @@ void require_known(const std::string& name) {
   }
   std::vector<std::string_view> scenes;
   for (const SceneInfo& scene : scene_table()) scenes.emplace_back(scene.name);
-  throw UsageError("no such file, and " + unknown_name_message("scene", name, scenes));
+  throw UsageError(ErrorCode::UnknownName,
+                   "no such file, and " + unknown_name_message("scene", name, scenes));
 }
 
 }  // namespace
@@ -108,14 +105,14 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
   try {
     source.settings.set(source.snapshot.settings, source.snapshot.units);
   } catch (const UsageError& error) {
-    throw Error(fmt::format("{}: {}", source.name, error.what()));
+    throw error.within(source.name);
   }
   source.settings.set(overrides, source.snapshot.units);
   return source;
 }
 
 void require_runnable(const Source& source) {
-  if (!source.obstacle.empty()) throw Error(source.obstacle);
+  if (source.obstacle) throw Error(*source.obstacle);
 }
 
 }  // namespace orrery

@@ -21,7 +21,7 @@ struct Source {
   Snapshot snapshot;
   Settings settings;               // the defaults, then the snapshot's own, then the overrides
   std::vector<std::string> notes;  // for the user to read
-  std::string obstacle;            // why the bodies can be described but not set in motion; empty if they can
+  std::optional<Error> obstacle;   // why the bodies can be described but not set in motion; empty if they can
 };
 
 // Loads a scene's name, a scene file, a particle file or one of Orrery's pictures. Quantities in `overrides`

@@ -30,9 +30,9 @@ void* CudaExec::allocate(size_t bytes) {
     size_t free = 0;
     size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
-    throw Error("not enough GPU memory for this many bodies: another " +
-                format_bytes(static_cast<double>(bytes)) + " needed, " +
-                format_bytes(static_cast<double>(free)) + " free");
+    throw Error(ErrorCode::OutOfMemory, "not enough GPU memory for this many bodies: another " +
+                                            format_bytes(static_cast<double>(bytes)) + " needed, " +
+                                            format_bytes(static_cast<double>(free)) + " free");
   }
   check(status, "allocating memory");
   return memory;

@@ -20,8 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kPartialMark = ".partial-";
-constexpr std::string_view kExists = "it exists; --force replaces it";
 constexpr size_t kLongestStem = 200;  // so that the hidden name fits wherever the real one does
+
+Error already_exists(const fs::path& path) {
+  return {ErrorCode::FileExists,
+          fmt::format("cannot write {}: it exists", path.string()),
+          {{"To replace it, give", "overwrite", "true"}}};
+}
 
 std::string last_error() { return std::generic_category().message(errno); }
 
@@ -47,7 +52,7 @@ AtomicFile::AtomicFile(const fs::path& path, bool overwrite) : path_(path), over
   const fs::file_status status = fs::status(path, error);
   if (fs::is_directory(status) || !path.has_filename()) fail("it is a folder");
   if (fs::exists(status) && !fs::is_regular_file(status)) fail("it is not a plain file");
-  if (fs::exists(status) && !overwrite) fail(kExists);
+  if (fs::exists(status) && !overwrite) throw already_exists(path_);
   target_ = fs::weakly_canonical(fs::absolute(path), error);
   if (error) fail(error.message());
   if (!fs::is_directory(target_.parent_path(), error)) fail("its folder does not exist");
@@ -86,7 +91,7 @@ void AtomicFile::move_into_place() {
       fs::remove(temporary_, error);
       return;
     }
-    if (fs::exists(target_, error)) fail(kExists);
+    if (fs::exists(target_, error)) throw already_exists(path_);
   }
   fs::rename(temporary_, target_, error);
   if (error) fail(error.message());

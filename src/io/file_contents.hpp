@@ -19,7 +19,7 @@ struct FileContents {
   UnitsOrigin units_origin = UnitsOrigin::Convention;
   Notes notes;
   // Why these bodies can be listed but not simulated; empty if they can be.
-  std::string obstacle;
+  std::optional<Error> obstacle;
   // The epoch, centre and axes of an ephemeris. Files that state different ones must not be put together.
   std::string reference_frame;
 

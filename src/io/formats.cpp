@@ -93,16 +93,15 @@ void settle_units(FileContents& contents, const Format& format, const std::optio
   Units& units = contents.snapshot.units;
   std::string origin = "as the file states";
   if (contents.units_origin == UnitsOrigin::File) {
-    if (asked && *asked != units) origin += "; --units is not used";
+    if (asked && *asked != units) origin += "; the units that were set are not used";
   } else if (asked) {
     units = *asked;
     contents.units_origin = UnitsOrigin::User;
     origin = "as asked";
   } else {
-    if (const auto doubt = doubt_about_units(contents.snapshot); doubt && contents.obstacle.empty())
-      contents.obstacle = *doubt;
-    contents.snapshot.units_are_doubtful = !contents.obstacle.empty();
-    origin = fmt::format("the convention for {} files; --units changes that", format.name);
+    if (!contents.obstacle) contents.obstacle = doubt_about_units(contents.snapshot);
+    contents.snapshot.units_are_doubtful = contents.obstacle.has_value();
+    origin = fmt::format("the convention for {} files; set the units to change that", format.name);
   }
   contents.notes.insert(contents.notes.begin(), fmt::format("Units: {}, {}.", describe_units(units), origin));
 }
@@ -124,7 +123,7 @@ FileContents read_snapshot(const std::filesystem::path& path, const SourceSettin
     settle_units(contents, format, asked);
     return contents;
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", path.string(), error.what()));
+    throw error.within(path.string());
   }
 }
 
@@ -148,7 +147,7 @@ FileContents read_snapshots(std::span<const std::filesystem::path> paths, const 
 }
 
 void require_runnable(const FileContents& contents) {
-  if (!contents.obstacle.empty()) throw Error(contents.obstacle);
+  if (contents.obstacle) throw Error(*contents.obstacle);
 }
 
 const Format& output_format(const std::filesystem::path& path) {

@@ -108,7 +108,7 @@ PngExtras read_png_extras(const std::filesystem::path& path) {
     std::ifstream file(path, std::ios::binary);
     return extras_of(file);
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", path.string(), error.what()));
+    throw error.within(path.string());
   }
 }
 

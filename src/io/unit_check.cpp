@@ -68,7 +68,7 @@ double implied_constant(const Snapshot& bodies, double total_mass, size_t heavie
 
 }  // namespace
 
-std::optional<std::string> doubt_about_units(const Snapshot& snapshot) {
+std::optional<Error> doubt_about_units(const Snapshot& snapshot) {
   const double total_mass = std::accumulate(snapshot.mass.begin(), snapshot.mass.end(), 0.0);
   if (!(total_mass > 0)) return {};
   const size_t heaviest = std::ranges::max_element(snapshot.mass) - snapshot.mass.begin();
@@ -80,20 +80,21 @@ std::optional<std::string> doubt_about_units(const Snapshot& snapshot) {
   const bool is_normalised = std::abs(total_mass - 1) < 1e-3 && snapshot.mass[heaviest] < 0.2;
   if (is_normalised && !snapshot.units.is_physical() && ratio < 1) return {};
 
-  std::vector<std::string> likely;
+  std::vector<Suggestion> suggestions;
   for (const std::string_view name : kCommonUnits) {
-    if (kBound.holds(implied / parse_units(name).gravitational_constant())) {
-      likely.push_back(fmt::format("--units {}", name));
-    }
+    if (kBound.holds(implied / parse_units(name).gravitational_constant()))
+      suggestions.push_back({"Its numbers fit", "units", std::string(name)});
   }
-  if (likely.empty() && kConceivable.holds(ratio)) return {};
-  return fmt::format(
-      "the file does not state its units, and in {} its bodies move {:.3g} times too {} for their gravity. "
-      "{} To run it as it is, give --units {}.",
-      describe_units(snapshot.units), std::sqrt(ratio > 1 ? ratio : 1 / ratio), ratio > 1 ? "fast" : "slowly",
-      likely.empty() ? "Give its length, mass and velocity, as in --units au,kg,au/day."
-                     : fmt::format("Its numbers fit {}.", fmt::join(likely, " or ")),
-      units_text(snapshot.units));
+  if (suggestions.empty() && kConceivable.holds(ratio)) return {};
+  if (suggestions.empty())
+    suggestions.push_back({"Give its length, mass and velocity, as in", "units", "au,kg,au/day"});
+  suggestions.push_back({"To run it as it is, give", "units", units_text(snapshot.units)});
+  return Error(ErrorCode::UnitsNeeded,
+               fmt::format("the file does not state its units, and in {} its bodies move {:.3g} times too {} "
+                           "for their gravity",
+                           describe_units(snapshot.units), std::sqrt(ratio > 1 ? ratio : 1 / ratio),
+                           ratio > 1 ? "fast" : "slowly"),
+               std::move(suggestions));
 }
 
 }  // namespace orrery

@@ -6,8 +6,8 @@
 
 namespace orrery {
 
-// A message that names the likely units if, in the snapshot's own, the bodies move absurdly fast or slowly
+// An error that suggests the likely units if, in the snapshot's own, the bodies move absurdly fast or slowly
 // for their gravity. Bodies at rest say nothing about G, and pass.
-std::optional<std::string> doubt_about_units(const Snapshot& snapshot);
+std::optional<Error> doubt_about_units(const Snapshot& snapshot);
 
 }  // namespace orrery

@@ -57,7 +57,7 @@ Keyframes::Keyframes(std::string_view text, ViewSettings start, const Units& uni
       if (track != tracks_.end() && !track->second.contains(0)) track->second[0] = track_value(parameter);
     }
   } catch (const UsageError& error) {
-    throw UsageError(fmt::format("keyframes: {}", error.what()));
+    throw UsageError(error.within("keyframes"));
   }
 }
 

@@ -80,9 +80,13 @@ void App::finish_opening(Opening opening) {
     return;
   } catch (const std::exception& error) {
     play_when_shown_ = play_when_shown_ && (is_opening() || !frame_);
-    const bool needs_units = dynamic_cast<const UnitsNeeded*>(&error) != nullptr;
-    refusal = {std::move(opening.request), std::current_exception(), error.what(), needs_units};
-    if (needs_units) return;  // a dialog asks for them
+    refusal = {std::move(opening.request), std::current_exception()};
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    if (ours != nullptr && ours->code() == ErrorCode::UnitsNeeded &&
+        dynamic_cast<const UsageError*>(ours) == nullptr) {
+      refusal->units_needed = *ours;
+      return;  // a dialog asks for them
+    }
     throw;
   }
   source_ = std::move(opening.source);

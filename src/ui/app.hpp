@@ -100,8 +100,7 @@ class App {
   struct Refusal {
     SourceRequest request;
     std::exception_ptr error;
-    std::string message;
-    bool needs_units = false;
+    std::optional<Error> units_needed;  // the same error, if a dialog can mend it
   };
   std::optional<Refusal> refusal;
 

@@ -69,13 +69,7 @@ Simulation open_source(SourceRequest request, int64_t most, WorkControl& control
   Source source = opened.snapshots.empty()
                       ? load_sources(request.names, request.overrides, &control)
                       : load_source(opened.snapshots.front().string(), request.overrides);
-  try {
-    require_runnable(source);
-  } catch (const Error& error) {
-    if (std::string_view(error.what()).find("--units") != std::string_view::npos)
-      throw UnitsNeeded(error.what());
-    throw;
-  }
+  require_runnable(source);
   opened.title = opened.scene != nullptr ? opened.scene->title : name.substr(name.find_last_of("/\\") + 1);
   if (opened.title.empty()) opened.title = name;
   if (request.names.size() > 1) opened.title += fmt::format(" and {} more", request.names.size() - 1);

@@ -27,12 +27,6 @@ struct OpenSource {
   std::string file_stem() const { return std::filesystem::path(request.names.front()).stem().string(); }
 };
 
-// The source was read, but must not run until the user says what its numbers mean.
-class UnitsNeeded : public Error {
- public:
-  using Error::Error;
-};
-
 // How many bodies of a built-in scene play smoothly. With no `gpu`, on the CPU.
 int64_t fitting_count(const SceneInfo& scene, const GpuProperties* gpu, int cpu_threads, int64_t most);
 

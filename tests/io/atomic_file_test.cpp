@@ -41,8 +41,8 @@ TEST_CASE("a file is replaced only when asked, even if it appears during the wri
   const ScratchFolder folder;
   AtomicFile late(folder / "out", false);
   folder.write("out", "first");
-  CHECK_THROWS_WITH(late.commit(), ContainsSubstring("--force"));
-  CHECK_THROWS_WITH(write_file(folder / "out", "second", false), ContainsSubstring("--force"));
+  CHECK_THROWS_WITH(late.commit(), ContainsSubstring("overwrite=true"));
+  CHECK_THROWS_WITH(write_file(folder / "out", "second", false), ContainsSubstring("overwrite=true"));
   CHECK(read_text(folder / "out") == "first");
   write_file(folder / "out", "third", true);
   CHECK(read_text(folder / "out") == "third");

@@ -68,10 +68,10 @@ TEST_CASE("only the samples with misleading units ask for them") {
     CAPTURE(expected.file);
     const FileContents contents = read_sample(expected.file);
     if (expected.file == "solar_system.csv") {
-      CHECK_THROWS_WITH(require_runnable(contents), ContainsSubstring("fit --units au,kg,au/day"));
+      CHECK_THROWS_WITH(require_runnable(contents), ContainsSubstring("fit units=au,kg,au/day"));
       CHECK_NOTHROW(require_runnable(read_sample(expected.file, {.units = "au,kg,au/day"})));
     } else if (expected.file == "N1kb.dat.10") {
-      CHECK_THROWS_WITH(require_runnable(contents), ContainsSubstring("fit --units cluster"));
+      CHECK_THROWS_WITH(require_runnable(contents), ContainsSubstring("fit units=cluster"));
     } else {
       CHECK_NOTHROW(require_runnable(contents));
     }

@@ -22,7 +22,7 @@ TEST_CASE("a flat system needs no z") {
 TEST_CASE("an order that cannot be known is asked for, and can be given") {
   const std::string text = GENERATE(as<std::string>(), "-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n",
                                     "a b c d e f g\n-1 2 3 1.5 4 5 -6\n7 -8 -9 0.25 -10 11 12.5\n");
-  CHECK_THROWS_WITH(read_bytes(text), ContainsSubstring("--set columns="));
+  CHECK_THROWS_WITH(read_bytes(text), ContainsSubstring("columns="));
   check_same_state(read_bytes(text, {.columns = "x,y,z,m,vx,vy,vz"}).snapshot, two_bodies());
   CHECK_THROWS_WITH(read_bytes(text, {.columns = "x,y,z,mas,vx,vy,vz"}),
                     ContainsSubstring("Did you mean 'mass'"));
@@ -90,8 +90,7 @@ TEST_CASE("units come from the file, else from the user, else from the conventio
                                       "mass_msun,x_pc,y_pc,z_pc,vx_km_s,vy_kms,vz (km/s)");
   const FileContents stated = read_bytes(header + row, {.units = "solar"});
   CHECK(stated.snapshot.units == parse_units("cluster"));
-  CHECK_THAT(stated.notes[0],
-             ContainsSubstring("as the file states") && ContainsSubstring("--units is not used"));
+  CHECK_THAT(stated.notes[0], ContainsSubstring("as the file states") && ContainsSubstring("are not used"));
   CHECK(read_bytes("m,x,y,z,vx,vy,vz" + row, {.units = "solar"}).snapshot.units == parse_units("solar"));
   CHECK_THAT(read_bytes("m,x,y,z,vx,vy,vz" + row).notes[0],
              ContainsSubstring("G = 1") && ContainsSubstring("convention"));
@@ -110,7 +109,7 @@ TEST_CASE("units that are only half known stop a run") {
   const std::string text = GENERATE(as<std::string>(), "m,x [au],y,z,vx,vy,vz\n1,2,3,4,5,6,7\n",
                                     "m [kg],x [au],y [furlong],z,vx [km/s],vy,vz\n1,2,3,4,5,6,7\n");
   CHECK_THROWS_WITH(require_runnable(read_bytes(text)),
-                    ContainsSubstring("x [au]") && ContainsSubstring("--units"));
+                    ContainsSubstring("x [au]") && ContainsSubstring("units=au,kg,km/s"));
   CHECK_NOTHROW(require_runnable(read_bytes(text, {.units = "solar"})));
 }
 

@@ -23,7 +23,7 @@ TEST_CASE("a bound system in unstated units is refused, and its units are named"
   const std::string units = GENERATE("galactic", "cluster", "solar", "si", "au,kg,au/day", "km,kg,km/s");
   const size_t count = GENERATE(30, 40000);
   Snapshot bodies = sphere_in(units, 600, count);
-  CHECK_THAT(doubt_about_units(bodies).value(), ContainsSubstring("--units " + units));
+  CHECK_THAT(doubt_about_units(bodies).value().what(), ContainsSubstring("units=" + units));
   bodies.units = parse_units(units);
   CHECK_FALSE(doubt_about_units(bodies));
 }
@@ -32,15 +32,15 @@ TEST_CASE("a star and one planet in solar units are refused") {
   Snapshot bodies;
   bodies.add(1, {}, {});
   bodies.add(3e-6, {1, 0, 0}, {0, 6.283, 0});
-  CHECK_THAT(doubt_about_units(bodies).value(),
-             ContainsSubstring("too fast") && ContainsSubstring("--units solar"));
+  CHECK_THAT(doubt_about_units(bodies).value().what(),
+             ContainsSubstring("too fast") && ContainsSubstring("units=solar"));
 }
 
 TEST_CASE("N-body numbers in a GADGET file are refused") {
   Snapshot bodies = sphere_in("nbody", 1);
   bodies.units = kGalacticUnits;
-  CHECK_THAT(doubt_about_units(bodies).value(),
-             ContainsSubstring("too slowly") && ContainsSubstring("--units nbody"));
+  CHECK_THAT(doubt_about_units(bodies).value().what(),
+             ContainsSubstring("too slowly") && ContainsSubstring("units=nbody"));
 }
 
 TEST_CASE("cold, drifting, hot and lone systems are not absurd") {
@@ -64,7 +64,7 @@ TEST_CASE("converting a file does not turn an absurd guess into a fact") {
   const ScratchFolder folder;
   const Snapshot guessed = read_bytes(input).snapshot;
   write_snapshot(folder / name, guessed, false);
-  CHECK_THROWS_WITH(require_runnable(read_snapshot(folder / name)), ContainsSubstring("--units cluster"));
+  CHECK_THROWS_WITH(require_runnable(read_snapshot(folder / name)), ContainsSubstring("units=cluster"));
   const FileContents told = read_snapshot(folder / name, {.units = "cluster"});
   CHECK(told.snapshot.units == parse_units("cluster"));
   check_same_state(told.snapshot, guessed);

@@ -24,8 +24,7 @@ void record_overrides(Source& source, const SettingsText& overrides) {
 
 // The default softening goes by units and kinds. Where those are lost, a cluster could reopen as a galaxy.
 void record_softening(Source& source) {
-  if (source.settings.simulation.softening || !source.snapshot.softening.empty() || !source.obstacle.empty())
-    return;
+  if (source.settings.simulation.softening || !source.snapshot.softening.empty() || source.obstacle) return;
   const Plan plan = plan_for_any_solver(measure_statistics(source.snapshot), source.settings.simulation);
   source.snapshot.settings["softening"] = fmt::to_string(plan.softening);
 }

@@ -66,9 +66,7 @@ RunRequest request_without_times(const Invocation& invocation) {
 
 std::string as_options(const SettingsText& settings) {
   std::string options;
-  // A switch takes no value: the word after it would be read as a source.
-  for (const auto& [key, value] : settings)
-    options += " " + option_of(key) + (value == "true" ? "" : " " + value);
+  for (const auto& [key, value] : settings) options += " " + as_option({.key = key, .value = value});
   return options;
 }
 

@@ -21,18 +21,7 @@ struct Editor {
     bodies.component.resize(begin);
     const auto component = static_cast<uint16_t>(std::ranges::max(bodies.component) + 1);
     const double softening = bodies.softening.empty() ? 0 : bodies.softening.back();
-    bodies.resize(begin + added.size());
-    const auto append = [&](auto column) {
-      if ((added.*column).empty()) return;
-      (bodies.*column).resize(bodies.size());
-      std::ranges::copy(added.*column, std::span(bodies.*column).subspan(begin).begin());
-    };
-    append(&Snapshot::mass);
-    append(&Snapshot::position);
-    append(&Snapshot::velocity);
-    append(&Snapshot::kind);
-    append(&Snapshot::name);
-    append(&Snapshot::radius);
+    bodies.append(added);
     std::ranges::fill(std::span(bodies.component).subspan(begin), component);
     if (!bodies.softening.empty()) std::ranges::fill(std::span(bodies.softening).subspan(begin), softening);
   }
@@ -49,17 +38,15 @@ struct Editor {
   void operator()(const RemoveBody& edit) const {
     const auto i = static_cast<ptrdiff_t>(index_of(edit.body));
     if (bodies.size() == 1) throw Error("the last body cannot be deleted");
-    const auto erase = [&](auto&... columns) {
-      ((columns.empty() ? void() : void(columns.erase(columns.begin() + i))), ...);
-    };
-    erase(bodies.mass, bodies.position, bodies.velocity, bodies.id, bodies.kind, bodies.name, bodies.radius,
-          bodies.softening, bodies.component);
+    for_each_column(bodies, [&](const ColumnInfo& /*info*/, auto& values) {
+      if (!values.empty()) values.erase(values.begin() + i);
+    });
   }
 };
 
 }  // namespace
 
-std::optional<size_t> BodyHandle::find(const Snapshot& labels) const {
+std::optional<size_t> BodyHandle::find(const Labels& labels) const {
   if (index < labels.id.size() && labels.id[index] == id) return index;
   const auto found = std::ranges::find(labels.id, id);
   if (found == labels.id.end()) return {};

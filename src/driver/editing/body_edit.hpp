@@ -13,10 +13,10 @@ struct BodyHandle {
   size_t index = 0;  // where it was last seen
   uint64_t id = 0;
 
-  static BodyHandle of(const Snapshot& labels, size_t index) { return {index, labels.id.at(index)}; }
+  static BodyHandle of(const Labels& labels, size_t index) { return {index, labels.id.at(index)}; }
 
   // Empty if the body is not there.
-  std::optional<size_t> find(const Snapshot& labels) const;
+  std::optional<size_t> find(const Labels& labels) const;
 };
 
 // The newcomers get new ids and a component of their own.

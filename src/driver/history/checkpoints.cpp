@@ -22,14 +22,14 @@ Simulation Checkpoint::restore() const {
 }
 
 size_t bytes_held(const Snapshot& snapshot) {
-  const auto bytes_of = [](const auto&... columns) {
-    return ((columns.capacity() * sizeof(columns[0])) + ...);
-  };
-  size_t bytes = sizeof snapshot + bytes_of(snapshot.mass, snapshot.position, snapshot.velocity, snapshot.id,
-                                            snapshot.kind, snapshot.name, snapshot.radius, snapshot.softening,
-                                            snapshot.component);
-  for (const std::string& name : snapshot.name) bytes += name.size();
-  for (const auto& [key, numbers] : snapshot.restart) bytes += bytes_of(key, numbers);
+  size_t bytes = sizeof snapshot;
+  for_each_column(snapshot, [&]<class T>(const ColumnInfo& /*info*/, const std::vector<T>& values) {
+    bytes += values.capacity() * sizeof(T);
+    if constexpr (std::is_same_v<T, std::string>) {
+      for (const std::string& text : values) bytes += text.size();
+    }
+  });
+  for (const auto& [key, numbers] : snapshot.restart) bytes += key.size() + numbers.size() * sizeof(double);
   return bytes;
 }
 

@@ -39,7 +39,7 @@ auto naming_part(const fs::path& part, const fs::path& opened, const Work& work)
     return work();
   } catch (const Error& error) {
     if (part == opened) throw;
-    throw Error(fmt::format("its part {}: {}", part.filename().string(), error.what()));
+    throw error.within("its part " + part.filename().string());
   }
 }
 

@@ -44,8 +44,8 @@ T check(T result, std::string_view action, std::string_view name) {
 }
 
 hid_t native_type(Number number) {
-  const std::array types{H5T_NATIVE_UINT8,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32,
-                         H5T_NATIVE_UINT32, H5T_NATIVE_UINT64, H5T_NATIVE_DOUBLE};
+  const std::array types{H5T_NATIVE_UINT8,  H5T_NATIVE_UINT16, H5T_NATIVE_INT32, H5T_NATIVE_UINT32,
+                         H5T_NATIVE_UINT64, H5T_NATIVE_INT64,  H5T_NATIVE_DOUBLE};
   return types.at(static_cast<size_t>(number));
 }
 
@@ -286,10 +286,12 @@ Dataset Group::add_dataset(const std::string& member, RowType type, size_t rows)
           name_of(member)};
 }
 
-void Group::add_texts(const std::string& member, std::span<const char* const> texts) {
+void Group::add(const std::string& member, const std::vector<std::string>& texts) {
+  std::vector<const char*> starts(texts.size());
+  std::ranges::transform(texts, starts.begin(), &std::string::c_str);
   const Handle type = text_type(H5T_VARIABLE);
   Handle dataset = create_dataset(handle_, member, type, make_space(texts.size()));
-  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(texts.data())),
+  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(starts.data())),
         "writing", "");
   dataset.close();
 }

@@ -18,7 +18,7 @@ namespace orrery::hdf5 {
 // Hold it for as long as any object below lives: most builds of HDF5 allow one thread at a time.
 [[nodiscard]] std::unique_lock<std::mutex> lock_library();
 
-enum class Number { Byte, UInt16, Int32, UInt32, UInt64, Double };
+enum class Number { Byte, UInt16, Int32, UInt32, UInt64, Int64, Double };
 
 // How one entry of a column is stored.
 struct RowType {
@@ -31,6 +31,7 @@ constexpr RowType row_type(const uint16_t* /*tag*/) { return {Number::UInt16}; }
 constexpr RowType row_type(const int32_t* /*tag*/) { return {Number::Int32}; }
 constexpr RowType row_type(const uint32_t* /*tag*/) { return {Number::UInt32}; }
 constexpr RowType row_type(const uint64_t* /*tag*/) { return {Number::UInt64}; }
+constexpr RowType row_type(const int64_t* /*tag*/) { return {Number::Int64}; }
 constexpr RowType row_type(const double* /*tag*/) { return {Number::Double}; }
 constexpr RowType row_type(const Vec3d* /*tag*/) { return {Number::Double, 3}; }
 
@@ -136,7 +137,7 @@ class Group : public Object {
 
   Group add_group(const std::string& member);
   Dataset add_dataset(const std::string& member, RowType type, size_t rows);
-  void add_texts(const std::string& member, std::span<const char* const> texts);
+  void add(const std::string& member, const std::vector<std::string>& texts);
 
   template <class T>
   void add(const std::string& member, const std::vector<T>& rows) {

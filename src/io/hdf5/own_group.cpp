@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "io/gadget/parts.hpp"
+#include "io/hdf5/extra_columns.hpp"
 
 namespace orrery::hdf5 {
 namespace {
@@ -24,15 +25,15 @@ std::string swap_slashes(std::string name) {
 
 void write_names(Group& own, const std::vector<std::string>& names) {
   std::vector<uint64_t> named;
-  std::vector<const char*> texts;
+  std::vector<std::string> texts;
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i].empty()) continue;
     named.push_back(i);
-    texts.push_back(names[i].c_str());
+    texts.push_back(names[i]);
   }
   if (named.empty()) return;
   own.add("NamedBodies", named);
-  own.add_texts("Names", texts);
+  own.add("Names", texts);
 }
 
 template <class T>
@@ -48,6 +49,7 @@ void read_labels(const Group& own, Snapshot& bodies) {
   if (own.has("Radii")) own.dataset("Radii").read(bodies.radius, bodies.size());
   if (own.has("Softenings")) own.dataset("Softenings").read(bodies.softening, bodies.size());
   if (own.has("Components")) own.dataset("Components").read(bodies.component, bodies.size());
+  read_extra_columns(own, bodies);
   if (!own.has("Names")) return;
   const auto named = read_all<uint64_t>(own.dataset("NamedBodies"));
   std::vector<std::string> texts = own.dataset("Names").read_texts(named.size());
@@ -143,6 +145,7 @@ void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& chec
   if (!snapshot.softening.empty()) own.add("Softenings", snapshot.softening);
   if (!snapshot.component.empty()) own.add("Components", snapshot.component);
   write_names(own, snapshot.name);
+  write_extra_columns(own, snapshot);
 
   Group settings = own.add_group("Settings");
   for (const auto& [key, value] : snapshot.settings) settings.set_text(key, value);

@@ -13,8 +13,12 @@
 namespace orrery {
 namespace {
 
-constexpr std::string_view kHowToName =
-    "Name the columns in a header row, or with --set columns=mass,x,y,z,vx,vy,vz (- skips one)";
+Error columns_needed(std::string cause) {
+  return {ErrorCode::ColumnsNeeded,
+          std::move(cause),
+          {{"Name the columns in a header row, or, with - for one to skip, as in", "columns",
+            "mass,x,y,z,vx,vy,vz"}}};
+}
 
 struct FieldInfo {
   std::string_view name;
@@ -187,9 +191,8 @@ Columns columns_from_values(std::span<const Row> rows, bool decimal_comma) {
                             is_like_x(1) && is_like_x(2) && !is_like_x(3);
   if (first == last || could_be_box || (fourth == Values::kEqualMasses && fourth > std::max(first, last)) ||
       (has_ids && first < last)) {
-    throw Error(
-        fmt::format("it has no header, and the order of its {} columns of numbers cannot be known. {}",
-                    numbers, kHowToName));
+    throw columns_needed(
+        fmt::format("it has no header, and the order of its {} columns of numbers cannot be known", numbers));
   }
   if (first < last) std::ranges::rotate(numeric, numeric.end() - 1);
   for (size_t k = 0; k < numeric.size(); ++k) columns[numeric[k]].field = static_cast<Field>(k);
@@ -204,8 +207,8 @@ void require_complete(const Columns& columns) {
     const auto count = std::ranges::count(columns, field, &Column::field);
     const bool is_needed = field <= Field::Vz && !(is_flat && (field == Field::Z || field == Field::Vz));
     if (count > 1 || (count == 0 && is_needed)) {
-      throw Error(fmt::format("it has {} for {}. {}", count > 1 ? "more than one column" : "no column",
-                              field_name(field), kHowToName));
+      throw columns_needed(fmt::format("it has {} for {}", count > 1 ? "more than one column" : "no column",
+                                       field_name(field)));
     }
   }
 }

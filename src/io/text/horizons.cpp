@@ -158,10 +158,10 @@ FileContents contents_of(const Table& table) {
       "epoch JD {} {}, centre {}{}, frame {}{}", *epoch, is_universal ? "UT" : "TDB", table.centre,
       is_off_centre ? " at " + table.site : "", table.frame, table.plane.empty() ? "" : " " + table.plane);
   if (!table.gm) {
-    contents.obstacle = fmt::format(
+    contents.obstacle.emplace(fmt::format(
         "Horizons gives no GM for {}. Add a line such as 'GM = 62.6' (in km^3/s^2; 0 for a massless body) "
         "above its table",
-        body.name.front());
+        body.name.front()));
   }
   return contents;
 }
@@ -182,7 +182,7 @@ void join_horizons(FileContents& system, const FileContents& more) {
   Snapshot& bodies = system.snapshot;
   const Snapshot& added = more.snapshot;
   const auto object = [&](std::string reason) {
-    if (system.obstacle.empty()) system.obstacle = std::move(reason);
+    if (!system.obstacle) system.obstacle.emplace(std::move(reason));
   };
   if (bodies.size() + added.size() > kMostTables)
     throw Error(fmt::format("there are more than {} tables", kMostTables));
@@ -190,7 +190,7 @@ void join_horizons(FileContents& system, const FileContents& more) {
     object(fmt::format("the Horizons tables do not match: {} has {}, but {} has {}", bodies.name.front(),
                        system.reference_frame, added.name.front(), more.reference_frame));
   }
-  object(more.obstacle);
+  if (!system.obstacle) system.obstacle = more.obstacle;
   const auto factor = [&](Dimension dimension) {
     return conversion_factor(dimension, added.units, bodies.units);
   };

@@ -204,16 +204,17 @@ void note_columns(const TableLayout& layout, const SourceSettings& settings, Fil
   }
   if (layout.is_order_guessed) {
     contents.notes.push_back(
-        fmt::format("With no header, the columns are taken as {}; --set columns=... changes that.",
+        fmt::format("With no header, the columns are taken as {}; set the columns to change that.",
                     columns_text(layout.columns)));
   }
   if (!unused.empty())
     contents.notes.push_back(fmt::format("Columns not used: {}.", fmt::join(unused, ", ")));
   if (!with_units.empty() && contents.units_origin != UnitsOrigin::File && settings.units == "auto") {
-    contents.obstacle = fmt::format(
-        "the header's units ({}) do not give a known length, mass and velocity; state all three, as in "
-        "--units au,kg,km/s",
-        fmt::join(with_units, ", "));
+    contents.obstacle.emplace(
+        ErrorCode::UnitsNeeded,
+        fmt::format("the header's units ({}) do not give a known length, mass and velocity",
+                    fmt::join(with_units, ", ")),
+        std::vector<Suggestion>{{"State all three, as in", "units", "au,kg,km/s"}});
   }
 }
 

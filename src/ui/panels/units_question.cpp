@@ -9,33 +9,13 @@
 namespace orrery::ui {
 namespace {
 
-// The units that a refusal suggests, each as the word after a "--units".
-std::vector<std::string> suggestions(std::string_view message) {
-  constexpr std::string_view kOption = "--units ";
-  std::vector<std::string> found;
-  for (size_t at = message.find(kOption); at != std::string_view::npos; at = message.find(kOption)) {
-    message.remove_prefix(at + kOption.size());
-    const bool quoted = message.starts_with('"');
-    std::string_view word = message.substr(quoted, message.find_first_of(quoted ? "\"" : " \n", 1) - quoted);
-    if (word.ends_with(',') || word.ends_with('.') || word.ends_with(';')) word.remove_suffix(1);
-    try {
-      parse_units(word);
-      found.emplace_back(word);
-    } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): that word was part of the sentence
-    }
-  }
-  return found;
-}
-
 // Asks what a file's numbers mean, when the guess is absurd.
 class UnitsQuestion final : public Panel {
  public:
   void update(App& app) override {
     if (app.refusal && app.source() != nullptr) take_question(app);
     if (!begin_dialog("Which units?", open_, 560)) return;
-    // The rest of the message is about the command line.
-    paragraph(message_.substr(0, message_.rfind(". ", message_.find("--units"))) + ".", color::kText,
-              kBodyText);
+    paragraph(message_, color::kText, kBodyText);
     std::optional<std::string> answer;
     for (const std::string& units : choices_) {
       if (button(describe_units(parse_units(units)), shared_width(1),
@@ -64,11 +44,14 @@ class UnitsQuestion final : public Panel {
  private:
   void take_question(App& app) {
     App::Refusal refusal = *std::exchange(app.refusal, std::nullopt);
-    if (!refusal.needs_units) return;
+    if (!refusal.units_needed) return;
     request_ = std::move(refusal.request);
-    message_ = std::move(refusal.message);
+    message_ = refusal.units_needed->cause() + ".";
     problem_.clear();
-    choices_ = suggestions(message_);
+    choices_.clear();
+    for (const Suggestion& suggestion : refusal.units_needed->suggestions()) {
+      if (!suggestion.value.empty()) choices_.push_back(suggestion.value);
+    }
     for (const char* preset : {"galactic", "cluster", "solar", "si", "nbody"}) {
       const auto same = [&](const std::string& units) { return parse_units(units) == parse_units(preset); };
       if (std::ranges::none_of(choices_, same)) choices_.emplace_back(preset);
