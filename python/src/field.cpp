@@ -27,7 +27,7 @@ Plan plan_for(const FieldInput& input, MassSummary masses) {
   SimulationSettings& chosen = settings.simulation;
   if (chosen.potential != SimulationSettings().potential)
     throw UsageError("a fixed potential needs a Simulation");
-  chosen.integrator = "leapfrog";
+  chosen.integrator = integrator_for(Regime::Collisionless).name;
   chosen.dt = 1;
   chosen.softening = chosen.softening.value_or(0);
   if (chosen.precision == "auto" && chosen.solver != "reference")

@@ -10,42 +10,28 @@ namespace orrery::python {
 RunningSimulation::RunningSimulation(Source source)
     : settings_(source.settings),
       notes_(std::move(source.notes)),
-      moment_(source.snapshot.time),
-      simulation_(std::move(source.snapshot), settings_.simulation) {
-  simulation_.set_control(&call_.control());
+      driver_(std::move(source.snapshot), settings_.simulation) {
+  driver_.set_control(&call_.control());
+  std::ranges::copy(driver_.simulation().notes(), std::back_inserter(notes_));
 }
 
 const Simulation& RunningSimulation::idle() const {
   call_.require_idle();
-  return simulation_;
+  return driver_.simulation();
 }
 
-void RunningSimulation::take_baseline() {
-  if (!has_baseline_) simulation_.health();
-  has_baseline_ = true;
+double RunningSimulation::time() const {
+  call_.require_idle();
+  return driver_.time();
 }
 
 void RunningSimulation::step(int64_t count) {
   if (count < 0) throw UsageError("the number of steps cannot be negative");
-  if (count == 0) return;
-  call_.run([&] {
-    take_baseline();
-    moment_.reset();
-    simulation_.advance(count);
-  });
+  if (count > 0) call_.run([&] { driver_.step(count); });
 }
 
 void RunningSimulation::advance(double until) {
-  if (until < time()) {
-    throw UsageError(fmt::format("until is an absolute time, and {} is already past: the bodies are at {}",
-                                 until, time()));
-  }
-  call_.run([&] {
-    take_baseline();
-    moment_.reset();
-    simulation_.advance(Simulation::kAnySteps, until);
-    moment_ = until;
-  });
+  call_.run([&] { driver_.advance_to(until); });
 }
 
 void RunningSimulation::configure(const SettingsText& changes) {
@@ -55,34 +41,33 @@ void RunningSimulation::configure(const SettingsText& changes) {
       const Parameter parameter = find_by_name(changed.parameters(), key, "setting");
       if (!parameter.live)
         throw UsageError(fmt::format("{} can only be set when the simulation is made", key));
-      parameter.set(value, simulation_.labels().units);
+      parameter.set(value, driver_.simulation().units());
     }
-    simulation_.configure(changed.simulation);
+    driver_.configure(changed.simulation);
     settings_ = changed;
-    // A shorter step may now fit before the moment.
-    if (moment_ && *moment_ > simulation_.time()) simulation_.advance(Simulation::kAnySteps, *moment_);
+    // A shorter step may now fit before the time on show.
+    driver_.moment();
   });
 }
 
 Health RunningSimulation::health() {
   Health health;
-  call_.run([&] {
-    health = simulation_.health(moment_);
-    has_baseline_ = true;
-  });
+  call_.run([&] { health = driver_.health(); });
   return health;
 }
 
 Array RunningSimulation::copy(std::string_view quantity, bool on_device) {
   Array array;
   call_.run([&] {
-    const Device device = on_device ? simulation_.plan().device : Device{};
+    const Device device = on_device ? driver_.plan().device : Device{};
     const bool is_mass = quantity == "mass";
-    array = workspace(device).allocate(simulation_.size(), is_mass ? 1 : 3);
-    simulation_.copy_bodies(
+    // Mergers may yet happen on the way to the time on show.
+    const Simulation::Moment moment = driver_.moment();
+    array = workspace(device).allocate(driver_.simulation().size(), is_mass ? 1 : 3);
+    driver_.simulation().copy_bodies(
         {is_mass ? array.numbers() : nullptr, quantity == "position" ? array.vectors() : nullptr,
          quantity == "velocity" ? array.vectors() : nullptr},
-        is_mass ? std::nullopt : moment_);
+        is_mass ? std::nullopt : moment);
   });
   return array;
 }
@@ -91,17 +76,16 @@ void RunningSimulation::move(const std::optional<ArrayView>& positions,
                              const std::optional<ArrayView>& velocities) {
   call_.run([&] {
     const auto load = [&](const std::optional<ArrayView>& view) {
-      return view ? move_to(simulation_.plan().device, workspace(view->device).gather(*view)) : Array{};
+      return view ? move_to(driver_.plan().device, workspace(view->device).gather(*view)) : Array{};
     };
-    simulation_.move_bodies(load(positions).vectors(), load(velocities).vectors(), moment_);
-    has_baseline_ = false;
+    driver_.move_bodies(load(positions).vectors(), load(velocities).vectors());
   });
 }
 
 std::vector<std::string> RunningSimulation::save(const std::string& path, bool overwrite, bool restart) {
   Notes notes;
   call_.run([&] {
-    Snapshot snapshot = simulation_.snapshot(moment_);
+    Snapshot snapshot = driver_.snapshot();
     if (!restart) snapshot.restart.clear();
     record_settings(settings_.view, snapshot.settings);
     notes = write_snapshot(path, snapshot, overwrite);

@@ -1,24 +1,20 @@
 #pragma once
 
+#include "driver/driver.hpp"
 #include "driver/source.hpp"
 #include "long_call.hpp"
-#include "sim/simulation.hpp"
 #include "workspace.hpp"
 
 namespace orrery::python {
 
-// A Simulation as Python sees it: it can rest at any time, not only at whole steps, and its calls are
-// LongCalls.
+// A Driver as Python sees it: its calls are LongCalls.
 class RunningSimulation {
  public:
   explicit RunningSimulation(Source source);
 
   // Throws if a call is under way.
   const Simulation& idle() const;
-  double time() const {
-    const double whole = idle().time();
-    return moment_.value_or(whole);
-  }
+  double time() const;
   const std::vector<std::string>& notes() const { return notes_; }
 
   void step(int64_t count);
@@ -34,14 +30,10 @@ class RunningSimulation {
   std::vector<std::string> save(const std::string& path, bool overwrite, bool restart);
 
  private:
-  void take_baseline();
-
   Settings settings_;
   std::vector<std::string> notes_;
-  Simulation::Moment moment_;
-  Simulation simulation_;
+  Driver driver_;
   LongCall call_;
-  bool has_baseline_ = false;
 };
 
 }  // namespace orrery::python

@@ -137,7 +137,7 @@ void bind_simulation(nb::module_& module) {
       .def_prop_ro("time", &RunningSimulation::time, "In the simulation's units.")
       .def_prop_ro(
           "steps", [](Self self) { return self.idle().steps(); }, "Whole steps since the start.")
-      .def_prop_ro("units", [](Self self) { return units_text(self.idle().labels().units); })
+      .def_prop_ro("units", [](Self self) { return units_text(self.idle().units()); })
       .def_prop_ro("gravitational_constant",
                    [](Self self) { return self.idle().plan().gravitational_constant; })
       .def_prop_ro(
@@ -159,7 +159,7 @@ void bind_simulation(nb::module_& module) {
            })
       .def("_advance",
            [](RunningSimulation& self, std::string_view until) {
-             self.advance(parse_quantity(until, Dimension::Time, self.idle().labels().units));
+             self.advance(parse_quantity(until, Dimension::Time, self.idle().units()));
            })
       .def("_configure", &RunningSimulation::configure)
       .def("_health", [](RunningSimulation& self) { return to_dict(self.health()); })

@@ -6,3 +6,10 @@
 #else
 #define ORRERY_HD
 #endif
+
+// For a large function with many callers, which nvcc would otherwise copy into each.
+#ifdef __CUDA_ARCH__
+#define ORRERY_NOT_INLINED __noinline__
+#else
+#define ORRERY_NOT_INLINED
+#endif

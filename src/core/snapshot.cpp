@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <numeric>
 #include <set>
 
@@ -66,6 +67,15 @@ void Snapshot::append(const Snapshot& others) {
       }
     });
   });
+}
+
+std::optional<size_t> Labels::find(std::string_view word) const {
+  const auto named = std::ranges::find(name, word);
+  if (named != name.end()) return named - name.begin();
+  size_t number = 0;
+  const char* end = word.data() + word.size();
+  if (std::from_chars(word.data(), end, number).ptr != end || number < 1 || number > size()) return {};
+  return number - 1;
 }
 
 std::string Labels::describe(size_t index) const {

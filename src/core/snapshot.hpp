@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/archive.hpp"
 #include "core/column.hpp"
 #include "core/error.hpp"
 
@@ -21,12 +21,6 @@ std::string_view kind_name(Kind kind);
 
 // Bodies are indexed with 32 bits.
 inline constexpr size_t kMaxBodies = size_t{1} << 30;
-
-// Parameters as the user would type them, by key.
-using SettingsText = std::map<std::string, std::string, std::less<>>;
-
-// Named arrays that let a run continue with the same bits. Formats store them without looking inside.
-using RestartState = std::map<std::string, std::vector<double>, std::less<>>;
 
 // Who the bodies are. Each column but `id` and `kind` may be empty, where no body has a value.
 struct Labels {
@@ -50,6 +44,9 @@ struct Labels {
     return *values;
   }
 
+  // The body with this name, or this number from 1.
+  std::optional<size_t> find(std::string_view word) const;
+
   // For messages: "body 4 (Earth)", counting from 1.
   std::string describe(size_t index) const;
 };
@@ -66,7 +63,7 @@ struct Snapshot : Labels {
   Units units;
   bool units_are_doubtful = false;  // an absurd guess, which no output may state as a fact
   SettingsText settings;            // what the scene or file asks for; the user's own choices go on top
-  RestartState restart;
+  Archive restart;                  // lets a run continue with the same bits
 
   // The id that `add` gave last. While the last body still has it, `add` need not search for the largest.
   std::optional<uint64_t> last_added_id;

@@ -1,9 +1,9 @@
 #include "driver/race.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "core/arithmetic.hpp"
+#include "core/wall_clock.hpp"
 
 namespace orrery {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 constexpr size_t kErrorSamples = 2048;
 constexpr size_t kFewestTimed = 256;
 
-void default_to_leapfrog(SimulationSettings& settings) {
-  if (settings.integrator == "auto") settings.integrator = "leapfrog";
+void default_to_solver_steps(SimulationSettings& settings) {
+  if (settings.integrator == "auto") settings.integrator = integrator_for(Regime::Collisionless).name;
 }
 
 // Some of the bodies, heavier in proportion. No restart state comes along.
@@ -86,7 +86,7 @@ std::vector<SimulationSettings> race_entrants(const Statistics& statistics, cons
   }
   SimulationSettings common = asked;
   common.solver = "auto";
-  default_to_leapfrog(common);
+  default_to_solver_steps(common);
   const Precision wanted = choose_plan(statistics, common).solver_options.precision;
 
   std::vector<SimulationSettings> entrants;
@@ -105,17 +105,15 @@ std::vector<SimulationSettings> race_entrants(const Statistics& statistics, cons
 
 RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience patience, WorkControl* control,
              const std::function<void(double)>& on_progress) {
-  default_to_leapfrog(settings);
+  default_to_solver_steps(settings);
   settings.merge = false;
   Simulation simulation(bodies, settings);
   const Plan plan = simulation.plan();
-  RaceRow row{plan.solver,
-              plan.device,
-              plan.solver_options.precision,
-              bodies.size(),
-              simulation.statistics().massive_count,
+  RaceRow row{plan.solver,   plan.solver_name(),
+              plan.device,   plan.solver_options.precision,
+              bodies.size(), simulation.statistics().massive_count,
               bodies.size()};
-  if (row.solver->all_pairs && plan.integrator->name == "leapfrog") {
+  if (row.solver->all_pairs && plan.integrator->uses_solver) {
     SimulationSettings same = plan.pinned_settings();
     same.device = plan.device.name();
     same.solver = plan.solver->name;
@@ -133,15 +131,13 @@ RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience p
                              return simulation.time_forces(times);
                            });
   on_progress(0.45);
-  simulation.advance(1);  // the first step has an evaluation more
+  simulation.advance(1);  // the first step opens the books, and has an evaluation more
   on_progress(0.8);
-  row.step_milliseconds =
-      scale * typical_milliseconds(patience.measuring_seconds, [&](int64_t times) {
-        const auto start = std::chrono::steady_clock::now();
-        simulation.advance(times);
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-               static_cast<double>(times);
-      });
+  row.step_milliseconds = scale * typical_milliseconds(patience.measuring_seconds, [&](int64_t times) {
+                            const double start = wall_seconds();
+                            simulation.advance(times);
+                            return (wall_seconds() - start) / static_cast<double>(times);
+                          });
   return row;
 }
 

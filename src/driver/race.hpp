@@ -10,6 +10,7 @@ namespace orrery {
 
 struct RaceRow {
   const SolverInfo* solver = nullptr;
+  std::string_view solver_name;  // of what took the steps
   Device device;
   Precision precision = Precision::Single;
   size_t count = 0;
@@ -38,8 +39,8 @@ struct RacePatience {
 // One for every solver on every device that `asked` allows, in the table's order.
 std::vector<SimulationSettings> race_entrants(const Statistics& statistics, const SimulationSettings& asked);
 
-// Warms up, measures the error, then times forces and whole steps. The integrator is leapfrog unless one is
-// set.
+// Warms up, measures the error, then times forces and whole steps. Unless one is set, the integrator is that
+// for galaxies, which takes its forces from the solver.
 RaceRow race(
     const Snapshot& bodies, SimulationSettings settings, RacePatience patience, WorkControl* control,
     const std::function<void(double)>& on_progress = [](double) {});

@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "driver/picture.hpp"
-#include "driver/stored_settings.hpp"
+#include "driver/replay.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "scenes/scene_table.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery {
 namespace {
@@ -100,8 +100,11 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
     load_files(source, names, settings);
   }
 
-  std::ranges::move(drop_unsuited_settings(source.snapshot.settings, overrides),
-                    std::back_inserter(source.notes));
+  SettingsText& stored = source.snapshot.settings;
+  for (const auto& [key, reason] : find_conflicts(stored, overrides)) {
+    source.notes.push_back(fmt::format("The stored {}, {}, is not used: {}.", key, stored.at(key), reason));
+    stored.erase(key);
+  }
   try {
     source.settings.set(source.snapshot.settings, source.snapshot.units);
   } catch (const UsageError& error) {

@@ -4,14 +4,9 @@
 
 #include "core/settings.hpp"
 #include "core/work_control.hpp"
+#include "media/picture.hpp"
 
 namespace orrery {
-
-// What gives the same first state again.
-struct Origin {
-  std::vector<std::string> names;
-  SourceSettings settings;
-};
 
 // What a SOURCE gives: the bodies, and the settings to run and draw them with.
 struct Source {

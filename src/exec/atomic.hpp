@@ -9,6 +9,15 @@
 namespace orrery {
 
 template <class T>
+ORRERY_HD T atomic_load(T* address) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<volatile T*>(address);
+#else
+  return std::atomic_ref(*address).load(std::memory_order_relaxed);
+#endif
+}
+
+template <class T>
 ORRERY_HD T atomic_add(T* address, T value) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(address, value);

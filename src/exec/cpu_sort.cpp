@@ -93,4 +93,9 @@ size_t select_flagged(CpuExec& exec, const uint8_t* flags, size_t count, uint32_
   return before.back();
 }
 
+// One thread keeps up with the memory.
+void exclusive_scan(CpuExec& /*exec*/, uint32_t* values, size_t count) {
+  std::exclusive_scan(values, values + count, values, uint32_t{0});
+}
+
 }  // namespace orrery

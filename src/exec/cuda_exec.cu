@@ -13,6 +13,7 @@ CudaExec::CudaExec(int device) : device_(device) {
   previous_yield_ = make_event(cudaEventDisableTiming);
   this_yield_ = make_event(cudaEventDisableTiming);
   mailbox_ = make_pinned_memory(kMailboxBytes);
+  scratch_.resize(kLeastScratchBytes);
   // A card that this build has no code for fails here, before any state moves to it.
   cudaFuncAttributes kernel{};
   check(cudaFuncGetAttributes(&kernel, detail::for_each_kernel<detail::Element<char>>), "starting the GPU");

@@ -143,6 +143,8 @@ class CudaExec {
 
  private:
   static constexpr size_t kMailboxBytes = 1024;
+  // Enough for any reduction or compaction, so that those never fail for want of memory.
+  static constexpr size_t kLeastScratchBytes = size_t{1} << 22;
 
   CudaEvent stamp();
   void record(int count, const std::function<void()>& queue);

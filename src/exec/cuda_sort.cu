@@ -1,6 +1,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_select.cuh>
 
 #include "exec/cuda_exec.cuh"
@@ -35,6 +36,16 @@ size_t select_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32
   auto* selected = static_cast<uint32_t*>(exec.scratch(sizeof(uint32_t) + bytes));
   select(selected + 1, selected);
   return exec.read(selected);
+}
+
+void exclusive_scan(CudaExec& exec, uint32_t* values, size_t count) {
+  size_t bytes = 0;
+  const auto scan = [&](void* scratch) {
+    check(cub::DeviceScan::ExclusiveSum(scratch, bytes, values, static_cast<uint32_t>(count), exec.stream()),
+          "scanning");
+  };
+  scan(nullptr);
+  scan(exec.scratch(bytes));
 }
 
 }  // namespace orrery

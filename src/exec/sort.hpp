@@ -1,6 +1,6 @@
 #pragma once
 
-// Sorting and compaction. They stand apart from the executors so that CUB is compiled once.
+// Sorting, compaction and prefix sums. They stand apart from the executors so that CUB is compiled once.
 
 #include <cstddef>
 #include <cstdint>
@@ -25,5 +25,9 @@ void sort_pairs(CudaExec& exec, SortArrays& arrays, size_t count, int bits);
 // Writes the index of every flag that is set, in rising order, and returns how many there are.
 size_t select_flagged(CpuExec& exec, const uint8_t* flags, size_t count, uint32_t* indices);
 size_t select_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices);
+
+// Replaces each value by the sum of those before it.
+void exclusive_scan(CpuExec& exec, uint32_t* values, size_t count);
+void exclusive_scan(CudaExec& exec, uint32_t* values, size_t count);
 
 }  // namespace orrery

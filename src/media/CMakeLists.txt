@@ -1,2 +1,2 @@
 orrery_library(media)
-target_link_libraries(orrery_media PUBLIC Orrery::io)
+target_link_libraries(orrery_media PUBLIC Orrery::io Orrery::scenes)

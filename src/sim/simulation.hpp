@@ -18,12 +18,6 @@ struct Forces {
   std::vector<double> potential;
 };
 
-struct BodyState {
-  double mass = 0;
-  Vec3d position{};
-  Vec3d velocity{};
-};
-
 // One entry for each body, in the memory of the host or of the plan's device. Null if not wanted.
 struct BodyArrays {
   double* mass = nullptr;
@@ -38,12 +32,14 @@ class Simulation {
   static constexpr int64_t kAnySteps = std::numeric_limits<int64_t>::max();
 
   // A time within the next step, reached on a copy so that the trajectory does not change. Empty for the
-  // end of the last whole step.
+  // end of the last whole step. Any other time is a UsageError.
   using Moment = std::optional<double>;
 
-  // Continues from the snapshot's restart state if it has one, so clear that after editing bodies.
-  // No force is evaluated yet.
+  // Continues from the snapshot's restart state if it has one, so clear that after editing bodies. Whatever
+  // is on "auto" is chosen from the bodies as they are. No force is evaluated yet.
   Simulation(Snapshot snapshot, const SimulationSettings& settings);
+  // The same with a plan that was made for these bodies, so that its automatic choices stand.
+  static Simulation with_plan(Snapshot snapshot, const Plan& plan);
   Simulation(Simulation&&) noexcept;
   Simulation& operator=(Simulation&&) noexcept;
   ~Simulation();
@@ -55,19 +51,26 @@ class Simulation {
   // One step, if it fits, and the time of each of its phases: "integration", "force" and the solver's own.
   std::vector<PhaseTime> timed_step(double until = kNever);
 
-  // Changes anything, the device included, and keeps the bodies. If it throws, nothing has changed.
+  // Changes anything, the device included, and keeps the bodies: see `reconcile`. If it throws, nothing has
+  // changed.
   void configure(const SimulationSettings& settings);
 
   // With a control, long calls report their progress there, and throw Cancelled when it asks them to stop.
   void set_control(WorkControl* control);
 
   const Plan& plan() const;
+  // As last measured, but for the numbers of bodies, which are up to date.
   const Statistics& statistics() const { return statistics_; }
+  // What there was to say about the restart state.
+  const std::vector<std::string>& notes() const { return notes_; }
   double time() const;
   int64_t steps() const;
-  size_t size() const { return labels_.id.size(); }
-  // Ids, kinds, names, units and the like. It has no masses, positions or velocities.
-  const Snapshot& labels() const { return labels_; }
+  size_t size() const { return statistics_.count; }
+  const Units& units() const { return statistics_.units; }
+  // Whether `time` can be a Moment.
+  bool is_within_next_step(double time);
+  // After mergers, the first call takes a pass over all of them.
+  const Labels& labels() const;
 
   // A full checkpoint: with the pinned settings and the restart state.
   Snapshot snapshot(Moment moment = {});
@@ -81,7 +84,7 @@ class Simulation {
 
   // Each of these costs a force evaluation.
   Diagnostics diagnostics(Moment moment = {});
-  Health health(Moment moment = {});  // against its first call, so make one before stepping
+  Health health(Moment moment = {});  // since the first step
   Forces forces();
   ForceError force_error(size_t samples);
 
@@ -97,18 +100,31 @@ class Simulation {
   void inherit_health(Simulation& before);
 
  private:
-  void keep_labels(Snapshot bodies);
-  void book_change_of_law();
+  Simulation(Snapshot snapshot, const SimulationSettings& settings, const Plan* earlier);
+
+  Snapshot bodies(Moment moment);
+  std::optional<Diagnostics> settle_books();
   void merge_contacts();
+  void follow_mergers(const MergerChange& change);
   // Runs step(most), which takes up to that many steps, with whatever must happen between them.
   template <class Step>
   void between_steps(int64_t max_steps, const Step& step);
+  // Checks the moment, runs work(), and puts names to the bodies in what an integrator throws.
+  template <class Work>
+  auto guarded(Moment moment, const Work& work);
 
-  Snapshot labels_;
-  Statistics statistics_;
   std::unique_ptr<Backend> backend_;
+  mutable Labels labels_;  // by row: see Particles
+  SettingsText source_settings_;
+  bool units_are_doubtful_ = false;
+  std::vector<std::string> notes_;
+
+  Statistics statistics_;
+  std::optional<int64_t> measured_at_step_;  // empty if the bodies have changed in another way since
+  bool measured_close_pairs_ = false;
+
   std::optional<Ledger> ledger_;
-  bool law_may_have_changed_ = true;
+  bool books_are_settled_ = false;
   bool contacts_are_merged_ = false;
   WorkControl* control_ = nullptr;
 };

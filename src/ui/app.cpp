@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "driver/pace.hpp"
+#include "driver/driver.hpp"
 
 namespace orrery::ui {
 namespace {
@@ -65,11 +65,7 @@ void App::begin_opening(SourceRequest request, bool keep_view) {
   const auto make = [request, source, most = most_bodies, &control = worker.control()] {
     return open_source(request, most, control, *source);
   };
-  // A checkpoint that was saved between two steps continues from the one before.
-  const auto show_its_moment = [source](Session& session) {
-    if (source->time > session.simulation.time()) session.shown = source->time;
-  };
-  auto done = worker.load("Opening " + request.names.front(), make, show_its_moment);
+  auto done = worker.load("Opening " + request.names.front(), make);
   openings_.push_back({std::move(request), keep_view, source, std::move(done)});
 }
 
@@ -115,10 +111,10 @@ void App::set_view(const SettingsText& changes) {
 }
 
 void App::with_snapshot(std::function<void(Snapshot)> then) {
-  auto copy = [playback = playback_](Session& session) {
+  auto copy = [playback = playback_](Driver& driver) {
     auto frame = std::make_shared<Frame>(Frame{.origin = playback.origin, .follow = playback.follow});
-    session.simulation.pack(*frame, session.shown);
-    return std::pair(session.simulation.snapshot(session.shown), frame);
+    driver.pack(*frame);
+    return std::pair(driver.snapshot(), frame);
   };
   when_ready(worker.ask("Copying the bodies", copy),
              [this, then = std::move(then), opened = opened_count_](auto moment) {
@@ -147,7 +143,7 @@ Settings App::present_settings() const {
   return settings;
 }
 
-double App::natural_pace() const { return playback_pace(view, status_.setup->statistics); }
+double App::natural_pace() const { return playback_pace(view, status_.setup->plan); }
 
 void App::steer_worker() {
   Playback wanted{.pace = speed * natural_pace(),

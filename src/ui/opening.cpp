@@ -55,7 +55,7 @@ int64_t fitting_count(const SceneInfo& scene, const GpuProperties* gpu, int cpu_
   return std::min(fitting, scene.default_n * std::max<int64_t>(fitting >> 18, 1));
 }
 
-Simulation open_source(SourceRequest request, int64_t most, WorkControl& control, OpenSource& opened) {
+Driver open_source(SourceRequest request, int64_t most, WorkControl& control, OpenSource& opened) {
   const std::string& name = request.names.front();
   const auto scene = std::ranges::find(scene_table(), name, &SceneInfo::name);
   if (scene != scene_table().end()) {
@@ -75,11 +75,12 @@ Simulation open_source(SourceRequest request, int64_t most, WorkControl& control
   if (request.names.size() > 1) opened.title += fmt::format(" and {} more", request.names.size() - 1);
   opened.request = std::move(request);
   opened.origin = source.origin;
-  opened.time = source.snapshot.time;
   opened.format = source.format;
   opened.settings = source.settings;
   opened.notes = source.notes;
-  return {std::move(source.snapshot), source.settings.simulation};
+  Driver driver(std::move(source.snapshot), source.settings.simulation);
+  std::ranges::copy(driver.simulation().notes(), std::back_inserter(opened.notes));
+  return driver;
 }
 
 }  // namespace orrery::ui

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "driver/driver.hpp"
 #include "driver/source.hpp"
 #include "scenes/scene_table.hpp"
-#include "sim/simulation.hpp"
 
 namespace orrery::ui {
 
@@ -15,7 +15,6 @@ struct SourceRequest {
 struct OpenSource {
   SourceRequest request;  // opens the same bodies again
   Origin origin;
-  double time = 0;
   std::string title;
   std::string format;
   const SceneInfo* scene = nullptr;  // null unless it is built in
@@ -31,6 +30,6 @@ struct OpenSource {
 int64_t fitting_count(const SceneInfo& scene, const GpuProperties* gpu, int cpu_threads, int64_t most);
 
 // Loads a source and describes it in `opened`. A built-in scene is sized to the device unless `n` is given.
-Simulation open_source(SourceRequest request, int64_t most, WorkControl& control, OpenSource& opened);
+Driver open_source(SourceRequest request, int64_t most, WorkControl& control, OpenSource& opened);
 
 }  // namespace orrery::ui

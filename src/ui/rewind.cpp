@@ -14,45 +14,45 @@ Rewind::Rewind(Worker& worker) : worker_(worker) {
   worker.observe(history_);
 }
 
-std::future<void> Rewind::edit(std::string description, std::function<BodyEdit(Session&)> make) {
+std::future<void> Rewind::edit(std::string description, std::function<BodyEdit(Driver&)> make) {
   return worker_.change("Changing the bodies",
                         [history = history_, folder = folder_, description = std::move(description),
-                         make = std::move(make)](Session& session) {
-                          folder->leave(session);
-                          history->edit(session, make(session), description);
+                         make = std::move(make)](Driver& driver) {
+                          folder->leave(driver);
+                          history->edit(driver, make(driver), description);
                         });
 }
 
-std::future<void> Rewind::undo() {
-  return worker_.change("Undoing", [history = history_](Session& session) { history->undo(session); });
+std::future<std::optional<Clock>> Rewind::undo() {
+  return worker_.change("Undoing", [history = history_](Driver& driver) { return history->undo(driver); });
 }
 
 std::future<bool> Rewind::seek(Clock target) {
-  return worker_.change("Replaying", [history = history_, target](Session& session) {
-    return history->seek(session, target, kSeekSeconds);
+  return worker_.change("Replaying", [history = history_, target](Driver& driver) {
+    return history->seek(driver, target, kSeekSeconds);
   });
 }
 
 std::future<void> Rewind::set_budget(size_t bytes) {
-  return worker_.change(
-      "", [history = history_, bytes](Session& session) { history->set_budget(session, bytes); });
+  return worker_.change("",
+                        [history = history_, bytes](Driver& driver) { history->set_budget(driver, bytes); });
 }
 
 std::future<void> Rewind::play_folder(std::vector<std::filesystem::path> files, SettingsText overrides) {
   return worker_.change("Reading a snapshot",
                         [folder = folder_, files = std::move(files), overrides = std::move(overrides)](
-                            Session& session) { folder->open(session, files, overrides); });
+                            Driver& driver) { folder->open(driver, files, overrides); });
 }
 
 std::future<bool> Rewind::show_snapshot(size_t index) {
-  return worker_.change("Reading a snapshot", [folder = folder_, index](Session& session) {
-    folder->show(session, index);
+  return worker_.change("Reading a snapshot", [folder = folder_, index](Driver& driver) {
+    folder->show(driver, index);
     return true;
   });
 }
 
 std::future<void> Rewind::leave_folder() {
-  return worker_.change("", [folder = folder_](Session& session) { folder->leave(session); });
+  return worker_.change("", [folder = folder_](Driver& driver) { folder->leave(driver); });
 }
 
 }  // namespace orrery::ui

@@ -14,8 +14,9 @@ class Rewind {
   FolderPlayer& folder() const { return *folder_; }
 
   // `make` is called on the worker's thread.
-  std::future<void> edit(std::string description, std::function<BodyEdit(Session&)> make);
-  std::future<void> undo();
+  std::future<void> edit(std::string description, std::function<BodyEdit(Driver&)> make);
+  // Gives the place to seek, which is where the edit was.
+  std::future<std::optional<Clock>> undo();
   // Gives false if it has not arrived yet, so that a newer target can overtake it. Ask again to go on.
   std::future<bool> seek(Clock target);
   std::future<void> set_budget(size_t bytes);

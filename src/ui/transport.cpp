@@ -122,7 +122,7 @@ std::string describe_run(const WorkerStatus& status) {
   const Plan& plan = status.setup->plan;
   const std::string device = plan.device.gpu ? gpu_survey().gpus[*plan.device.gpu].name : "CPU";
   return fmt::format("{} {}  ·  {}  ·  {}", with_commas(static_cast<int64_t>(status.count)),
-                     status.count == 1 ? "body" : "bodies", device, plan.solver->name);
+                     status.count == 1 ? "body" : "bodies", device, plan.solver_name());
 }
 
 }  // namespace orrery::ui

@@ -34,13 +34,13 @@ AddBodies one_star(Vec3d position = {2, 0, 0}) {
 // Drives a History as the worker does, and keeps every state as it was left, by step.
 struct Run {
   Run(size_t count, const SimulationSettings& settings, size_t budget = kRoomy)
-      : session{Simulation(test::plummer_sphere(count), settings)}, history(budget, 0) {
-    history.loaded(session);
+      : driver(Simulation(test::plummer_sphere(count), settings)), history(budget, 0) {
+    history.loaded(driver);
     note();
   }
 
-  int64_t steps() const { return session.simulation.steps(); }
-  Snapshot state() { return session.simulation.snapshot(); }
+  int64_t steps() const { return driver.steps(); }
+  Snapshot state() { return driver.simulation().snapshot(); }
 
   void note() {
     seen.resize(steps());
@@ -48,8 +48,8 @@ struct Run {
   }
 
   void step() {
-    session.simulation.advance(std::min<int64_t>(1, history.before_steps(session)));
-    history.stepped(session);
+    driver.step(std::min<int64_t>(1, history.before_steps(driver)));
+    history.stepped(driver);
   }
 
   void play(int count) {
@@ -61,24 +61,24 @@ struct Run {
 
   template <class Change>
   void configure(const Change& change) {
-    SimulationSettings settings = session.simulation.plan().settings;
+    SimulationSettings settings = driver.plan().settings;
     change(settings);
-    session.simulation.configure(settings);
-    history.changed(session);
+    driver.configure(settings);
+    history.changed(driver);
     note();
   }
 
   void edit(BodyEdit edit) {
-    history.edit(session, std::move(edit), "the edit");
+    history.edit(driver, std::move(edit), "the edit");
     note();
   }
 
   bool finds_again(int64_t step) {
-    history.seek(session, at_step(step));
+    history.seek(driver, at_step(step));
     return steps() == step && same_bodies(state(), seen.at(step));
   }
 
-  Session session;
+  Driver driver;
   History history;
   std::vector<Snapshot> seen;
 };
@@ -93,7 +93,7 @@ TEST_CASE("every earlier step comes back with the same bits, through changes and
   run.configure([](SimulationSettings& settings) { settings.device = "cpu", settings.precision = "double"; });
   run.edit(RemoveBody{BodyHandle::of(run.state(), 7)});
   run.play(3);
-  run.session.shown = run.session.simulation.time() + 0.004;
+  run.driver.show(run.driver.simulation().time() + 0.004);
   run.edit(one_star());
   run.configure([&](SimulationSettings& settings) { settings.device = device, settings.damping = 0.3; });
   run.play(6);
@@ -146,15 +146,15 @@ TEST_CASE("rewinding is exact through mergers") {
 TEST_CASE("a time is found as the last step before it, and a long replay can be cut into pieces") {
   Run run(50, {.device = "cpu", .integrator = "leapfrog", .dt = 0.125}, 9'000);
   run.play(40);
-  run.history.seek(run.session, {1.3, Simulation::kAnySteps});
-  CHECK(run.session.simulation.time() == 1.25);
-  run.history.seek(run.session, {-5, Simulation::kAnySteps});
+  run.history.seek(run.driver, {1.3, Simulation::kAnySteps});
+  CHECK(run.driver.simulation().time() == 1.25);
+  run.history.seek(run.driver, {-5, Simulation::kAnySteps});
   CHECK(run.steps() == 0);
   int calls = 1;
-  while (!run.history.seek(run.session, at_step(39), 0)) ++calls;
+  while (!run.history.seek(run.driver, at_step(39), 0)) ++calls;
   CHECK(calls > 2);
   CHECK(same_bodies(run.state(), run.seen[39]));
-  run.history.seek(run.session, at_step(1000));
+  run.history.seek(run.driver, at_step(1000));
   CHECK(run.steps() == 40);
 }
 
@@ -175,7 +175,7 @@ TEST_CASE("a change in the past starts a branch, and undo brings the old one bac
   CHECK(!same_bodies(run.state(), trunk[11]));
 
   CHECK(run.history.timeline().undo == "the edit");
-  run.history.undo(run.session);
+  run.history.seek(run.driver, run.history.undo(run.driver).value());
   CHECK(same_bodies(run.state(), trunk[4]));
   CHECK(run.history.timeline().end.steps == 20);
   run.seen = trunk;
@@ -199,8 +199,8 @@ TEST_CASE("with too small a budget the run goes on, and says that it cannot rewi
   run.edit(one_star());
   CHECK(!run.history.timeline().can_rewind);
   CHECK(run.history.timeline().bytes == 0);
-  CHECK_THROWS_WITH(run.history.seek(run.session, at_step(0)), ContainsSubstring("do not fit"));
-  run.history.set_budget(run.session, kRoomy);
+  CHECK_THROWS_WITH(run.history.seek(run.driver, at_step(0)), ContainsSubstring("do not fit"));
+  run.history.set_budget(run.driver, kRoomy);
   run.play(3);
   CHECK(run.history.timeline().start.steps == 3);
   CHECK(run.finds_again(4));
@@ -215,11 +215,11 @@ TEST_CASE("a worker that plays on from the past replays its changes") {
     worker.play();
     while (worker.status().steps < steps) std::this_thread::yield();
     worker.pause();
-    return worker.ask("", [](Session& session) { return session.simulation.steps(); }).get();
+    return worker.ask("", [](Driver& driver) { return driver.steps(); }).get();
   };
   const auto state_at = [&](int64_t steps) {
     return worker
-        .change("", [&](Session& s) { return history->seek(s, at_step(steps)), s.simulation.snapshot(); })
+        .change("", [&](Driver& s) { return history->seek(s, at_step(steps)), s.simulation().snapshot(); })
         .get();
   };
   const int64_t first = play_to(20);
@@ -268,10 +268,9 @@ TEST_CASE("a folder plays its snapshots, until a change sets the one on show in 
   worker.observe(player);
   worker.observe(history);
   worker.load("", [&] { return Simulation(saved[0], {}); }).get();
-  worker.change("", [&](Session& session) { player->open(session, snapshot_series(folder.path()), {}); })
-      .get();
+  worker.change("", [&](Driver& driver) { player->open(driver, snapshot_series(folder.path()), {}); }).get();
   const auto positions = [&] {
-    return worker.ask("", [](Session& s) { return s.simulation.snapshot().position; }).get();
+    return worker.ask("", [](Driver& s) { return s.simulation().snapshot().position; }).get();
   };
   for (const size_t next : {1, 2, 0, 1}) {
     worker.step();
@@ -284,7 +283,7 @@ TEST_CASE("a folder plays its snapshots, until a change sets the one on show in 
   worker.step();
   while (worker.status().steps == 0) std::this_thread::yield();
   CHECK((positions() != saved[1].position));
-  worker.change("", [&](Session& session) { history->seek(session, at_step(0)); }).get();
+  worker.change("", [&](Driver& driver) { history->seek(driver, at_step(0)); }).get();
   CHECK((positions() == saved[1].position));
 }
 

@@ -2,10 +2,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "driver/picture.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "media/keyframes.hpp"
+#include "media/picture.hpp"
 #include "sim/simulation.hpp"
 #include "support/environment.hpp"
 

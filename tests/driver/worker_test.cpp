@@ -34,12 +34,12 @@ std::shared_ptr<const Frame> next_frame(Worker& worker) {
 }
 
 Snapshot state_of(Worker& worker) {
-  return worker.ask("", [](Session& session) { return session.simulation.snapshot(); }).get();
+  return worker.ask("", [](Driver& driver) { return driver.simulation().snapshot(); }).get();
 }
 
 // Says when it has started, and ends only by being interrupted.
-[[noreturn]] void work_for_ever(Session& session, std::atomic<bool>& started) {
-  for (started = true;; std::this_thread::yield()) session.control->report(0.5);
+[[noreturn]] void work_for_ever(Driver& driver, std::atomic<bool>& started) {
+  for (started = true;; std::this_thread::yield()) driver.control()->report(0.5);
 }
 
 TEST_CASE("playback speed never changes the trajectory", "[gpu]") {
@@ -52,7 +52,7 @@ TEST_CASE("playback speed never changes the trajectory", "[gpu]") {
   while (next_frame(worker)->time < 0.5) continue;
   worker.pause();
   const auto [played, steps] =
-      worker.ask("", [](Session& s) { return std::pair(s.simulation.snapshot(), s.simulation.steps()); })
+      worker.ask("", [](Driver& s) { return std::pair(s.simulation().snapshot(), s.simulation().steps()); })
           .get();
 
   Simulation direct = sphere(50, device);
@@ -106,9 +106,9 @@ TEST_CASE("a change interrupts a question, which then starts again") {
   Worker worker;
   worker.load("", [] { return sphere(20); }).get();
   std::atomic<bool> started = false;
-  auto answer = worker.ask("Thinking", [&](Session& session) {
-    if (!started) work_for_ever(session, started);
-    return session.simulation.plan().dt;
+  auto answer = worker.ask("Thinking", [&](Driver& driver) {
+    if (!started) work_for_ever(driver, started);
+    return driver.plan().dt;
   });
   REQUIRE(eventually([&] { return started.load(); }));
   CHECK(worker.status().activity == "Thinking");
@@ -121,7 +121,7 @@ TEST_CASE("a question can be cancelled") {
   Worker worker;
   worker.load("", [] { return sphere(20); }).get();
   std::atomic<bool> started = false;
-  auto answer = worker.ask("Thinking", [&](Session& session) { work_for_ever(session, started); });
+  auto answer = worker.ask("Thinking", [&](Driver& driver) { work_for_ever(driver, started); });
   REQUIRE(eventually([&] { return started.load(); }));
   worker.cancel_questions();
   CHECK_THROWS_AS(answer.get(), Cancelled);
@@ -135,7 +135,7 @@ TEST_CASE("a change does not wait for a long force evaluation") {
   worker.load("", slow).get();
   worker.play();
   REQUIRE(eventually([&] { return worker.status().fraction_done > 0; }));
-  worker.change("", [](Session& session) { session.simulation = sphere(7); }).get();
+  worker.change("", [](Driver& driver) { driver.replace(sphere(7)); }).get();
   CHECK(worker.status().count == 7);
   CHECK(eventually([&] { return worker.status().steps > 0; }));
 }

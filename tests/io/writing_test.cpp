@@ -25,7 +25,11 @@ Snapshot rich_snapshot(size_t count, std::string_view units) {
   bodies.time = 0.1;
   bodies.units = parse_units(units);
   bodies.settings = {{"dt", "0.125"}, {"potential", "nfw(mass=1, radius=2) | 5% \"x\"\n"}, {"follow", ""}};
-  bodies.restart = {{"clock", {0.1, 3}}, {"radau/b", {1e-300, -0.0, 1 / 3.0}}, {"empty", {}}};
+  bodies.restart.sections["clock"] = {
+      3,
+      {{"time", std::vector{0.1}}, {"steps", std::vector{(int64_t{1} << 60) + 1}}, {"method.dt", "é, 0.1"}}};
+  bodies.restart.sections["radau"] = {
+      1, {{"memory", std::vector{1e-300, -0.0, 1 / 3.0}}, {"empty", std::vector<double>()}, {"blank", ""}}};
   return bodies;
 }
 
@@ -56,7 +60,7 @@ TEST_CASE("HDF5 and CSV give back every bit") {
   CHECK(found.time == bodies.time);
   CHECK(found.units == bodies.units);
   CHECK(found.settings == bodies.settings);
-  CHECK(found.restart == (extension == ".hdf5" ? bodies.restart : RestartState()));
+  CHECK(found.restart == (extension == ".hdf5" ? bodies.restart : Archive()));
 }
 
 TEST_CASE("bodies past one block of writing keep their order") {

@@ -22,9 +22,10 @@ TEST_CASE("What damping takes is not an error", "[gpu]") {
   const double start = simulation.diagnostics().energy();
   health_at(simulation, 3);
   const Health health = simulation.health();
-  CHECK(health.damped_energy > 0.2 * std::abs(start));
-  CHECK_THAT(health.damped_energy,
-             WithinRel(start - health.now.energy(), simulation.plan().integrator->tolerance));
+  CHECK(-health.work > 0.2 * std::abs(start));
+  CHECK_THAT(-health.work,
+             WithinRel(start - health.now.energy(),
+                       simulation.plan().integrator->rules->tolerance(simulation.statistics())));
   CHECK(health.verdict == "accurate");
   CHECK(health.momentum_error < 1e-6);
   CHECK(health.angular_momentum_error < 1e-6);
@@ -40,7 +41,7 @@ TEST_CASE("A change of the force law is booked, and hides no error") {
   exact.advance(20);
   apply(exact, {{"softening", "0"}, {"damping", "0"}, {"potential", "none"}});
   const Health health = health_at(exact, exact.time() + 1);
-  CHECK(std::abs(health.edited_energy) + health.damped_energy > 1e-3);
+  CHECK(std::abs(health.edited_energy) - health.work > 1e-3);
   CHECK(health.energy_error + health.momentum_error + health.angular_momentum_error < 1e-13);
 
   Simulation coarse(figure_eight(), {.integrator = "leapfrog", .dt = 0.25});
@@ -121,6 +122,6 @@ TEST_CASE("Where no body has mass, the books are kept for unit masses", "[gpu]")
   while (start.size() < count) start.add(0, {1, 0, 0}, {0, 0.9, 0});
   Simulation simulation(start, settings);
   const Health health = health_at(simulation, 4);
-  CHECK(health.damped_energy > 0.1 * static_cast<double>(count));
+  CHECK(-health.work > 0.1 * static_cast<double>(count));
   CHECK(health.verdict == "accurate");
 }

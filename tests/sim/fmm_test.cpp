@@ -160,7 +160,7 @@ TEST_CASE("The boxes of a level of the tree hold every body", "[gpu]") {
 
 TEST_CASE("The automatic solver is fmm for many bodies, and direct never is") {
   const auto solver_for = [](size_t count, const std::string& asked) {
-    return Simulation(test::plummer_sphere(count), {.device = "cpu", .solver = asked}).plan().solver->name;
+    return Simulation(test::plummer_sphere(count), {.device = "cpu", .solver = asked}).plan().solver_name();
   };
   CHECK(solver_for(5000, "auto") == "simd");
   CHECK(solver_for(40'000, "auto") == "fmm");

@@ -11,7 +11,7 @@ using Catch::Approx;
 using Catch::Matchers::ContainsSubstring;
 
 Snapshot state_of(User& user) {
-  return user.app().worker.ask("", [](Session& session) { return session.simulation.snapshot(); }).get();
+  return user.app().worker.ask("", [](Driver& driver) { return driver.simulation().snapshot(); }).get();
 }
 
 TEST_CASE("the transport bar plays, pauses, steps and starts again") {
@@ -78,7 +78,7 @@ TEST_CASE("physics changes mid-run, keeps the bodies, and survives a restart") {
   CHECK(user.plan().dt == dt / 2);
   CHECK(user.plan().softening == 0.25);
   CHECK(user.plan().settings.damping > 0);
-  CHECK(user.plan().solver->name == "reference");
+  CHECK(user.plan().solver_name() == "reference");
   CHECK(user.plan().solver_options.precision == Precision::Double);
   CHECK(state_of(user).position == before.position);
 
@@ -136,7 +136,7 @@ TEST_CASE("GPU to CPU to GPU keeps the energy", "[gpu]") {
   user.paints = true;
   user.open_card("Physics");
   const auto energy = [&] {
-    return user.app().worker.ask("", [](Session& s) { return s.simulation.diagnostics().energy(); }).get();
+    return user.app().worker.ask("", [](Driver& s) { return s.simulation().diagnostics().energy(); }).get();
   };
   for (const char* device : {"cpu", "gpu:0"}) {
     const int64_t steps = user.app().status().steps;

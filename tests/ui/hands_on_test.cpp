@@ -15,7 +15,7 @@ using Catch::Matchers::ContainsSubstring;
 
 Snapshot bodies_of(User& user) {
   user.settle();
-  return user.app().worker.ask("", [](Session& session) { return session.simulation.snapshot(); }).get();
+  return user.app().worker.ask("", [](Driver& driver) { return driver.simulation().snapshot(); }).get();
 }
 
 ImVec2 screen_point(User& user, Vec3d place) {

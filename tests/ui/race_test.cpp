@@ -19,7 +19,7 @@ TEST_CASE("the race times every solver, and a click makes one live", "[gpu]") {
 
   user.click(on_gpu ? "race/tiled/gpu:0" : "race/reference/cpu");
   user.settle();
-  CHECK(user.plan().solver->name == (on_gpu ? "tiled" : "reference"));
+  CHECK(user.plan().solver_name() == (on_gpu ? "tiled" : "reference"));
   if (!on_gpu) return;
   user.choose("race block size", "128");
   user.until([&] { return user.sees("waiting/blocked/gpu:0"); });

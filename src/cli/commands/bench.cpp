@@ -15,7 +15,7 @@ constexpr RacePatience kForEverySolver{.measuring_seconds = 0.1, .longest_evalua
 
 Json json_of(const RaceRow& row, double speed_up) {
   const std::optional<double> share = row.share_of_peak();
-  Json json{{"solver", row.solver->name},
+  Json json{{"solver", row.solver_name},
             {"device", row.device.name()},
             {"precision", precision_name(row.precision)},
             {"n", row.count},
@@ -52,7 +52,7 @@ class Table {
     };
     const std::optional<double> share = row.share_of_peak();
     const std::optional<KernelResources>& kernel = row.kernel;
-    print_line(row.solver->name, row.device.name(), precision_name(row.precision), row.count,
+    print_line(row.solver_name, row.device.name(), precision_name(row.precision), row.count,
                number(row.force_milliseconds), number(row.step_milliseconds),
                number(row.interactions_per_second() / 1e9), number(speed_up), share ? percent(*share) : "-",
                fmt::format("{:.1e}", row.error.median), fmt::format("{:.1e}", row.error.p99),

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/commands/default_plan.hpp"
 #include "cli/console.hpp"
 #include "cli/narration.hpp"
 #include "cli/report.hpp"
 #include "io/atomic_file.hpp"
 #include "io/formats.hpp"
+#include "sim/planning/plan.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -25,7 +25,8 @@ void record_overrides(Source& source, const SettingsText& overrides) {
 // The default softening goes by units and kinds. Where those are lost, a cluster could reopen as a galaxy.
 void record_softening(Source& source) {
   if (source.settings.simulation.softening || !source.snapshot.softening.empty() || source.obstacle) return;
-  const Plan plan = plan_for_any_solver(measure_statistics(source.snapshot), source.settings.simulation);
+  const Plan plan = choose_plan(measure_statistics(source.snapshot),
+                                {.device = "cpu", .integrator = source.settings.simulation.integrator});
   source.snapshot.settings["softening"] = fmt::to_string(plan.softening);
 }
 

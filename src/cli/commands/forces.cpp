@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/commands/default_plan.hpp"
 #include "cli/console.hpp"
 #include "cli/narration.hpp"
 #include "cli/report.hpp"
@@ -25,14 +24,6 @@ void write_forces(const Forces& forces, AtomicFile& file) {
   }
   file.write(text);
   file.commit();
-}
-
-// The default softening follows the integrator. In a run that depends on the solver and on the velocities
-// too, but neither may change these forces.
-std::string_view integrator_for_places(const Source& source) {
-  Statistics statistics = measure_statistics(source.snapshot);
-  statistics.fastest_pair.reset();
-  return plan_for_any_solver(statistics, source.settings.simulation).integrator->name;
 }
 
 Forces evaluate(Simulation& simulation) {
@@ -61,26 +52,21 @@ void forces_command(const Invocation& invocation) {
 
   // A checkpoint's restart state may be of an earlier moment than its bodies.
   source.snapshot.restart.clear();
-  SimulationSettings& settings = source.settings.simulation;
-  if (!settings.softening) settings.integrator = integrator_for_places(source);
-  Simulation simulation(std::move(source.snapshot), settings);
-  const Plan& plan = simulation.plan();
-  Plan shown = plan;
-  std::erase_if(shown.choices,
-                [](const Choice& choice) { return is_one_of(choice.key, "integrator dt accuracy"); });
-  tell_plan(shown);
-
+  const SimulationSettings& settings = source.settings.simulation;
+  const Plan plan = plan_forces(measure_statistics(source.snapshot, needs_close_pairs(settings)), settings);
+  Simulation simulation = Simulation::with_plan(std::move(source.snapshot), plan);
+  tell_plan(plan);
   const Forces forces = evaluate(simulation);
   AtomicFile file(out, invocation.force);
   write_forces(forces, file);
   say(fmt::format("Wrote {}.", out.string()));
   if (!invocation.json) return;
   print_json({{"bodies", simulation.size()},
-              {"units", units_text(simulation.labels().units)},
+              {"units", units_text(simulation.units())},
               {"gravitational_constant", plan.gravitational_constant},
               {"softening", plan.softening},
               {"device", plan.device.name()},
-              {"solver", plan.solver->name},
+              {"solver", plan.solver_name()},
               {"precision", precision_name(plan.solver_options.precision)},
               {"out", out.string()}});
 }

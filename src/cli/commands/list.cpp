@@ -28,6 +28,8 @@ Json details(const IntegratorInfo& integrator) {
   return {{"order", integrator.order}, {"adapts", integrator.adapts}};
 }
 
+Json details(const TermEntry& term) { return {{"keys", term.keys}}; }
+
 Json details(const SceneInfo& scene) {
   return {{"title", scene.title}, {"reference", scene.reference}, {"takes_n", scene.default_n > 0}};
 }
@@ -49,6 +51,7 @@ Json rows_of(std::span<const Row> table) {
 void list_command(const Invocation& invocation) {
   const Json tables{{"solvers", rows_of(solver_table())},
                     {"integrators", rows_of(integrator_table())},
+                    {"potentials", rows_of(term_table())},
                     {"scenes", rows_of(scene_table())},
                     {"formats", rows_of(format_table())}};
   if (invocation.json) return print_json(tables);

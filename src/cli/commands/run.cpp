@@ -23,7 +23,7 @@ class Narrator final : public RunListener {
   void started(const Simulation& simulation, double time) override {
     say(fmt::format("Running {} {} from time {}:", simulation.size(),
                     simulation.size() == 1 ? "body" : "bodies",
-                    format_quantity(time, Dimension::Time, simulation.labels().units)));
+                    format_quantity(time, Dimension::Time, simulation.units())));
     tell_plan(simulation.plan());
     bar_.emplace("first forces", &control_);
   }
@@ -35,7 +35,7 @@ class Narrator final : public RunListener {
 
  private:
   static std::string time_of(const Simulation& simulation) {
-    return format_quantity(simulation.time(), Dimension::Time, simulation.labels().units);
+    return format_quantity(simulation.time(), Dimension::Time, simulation.units());
   }
 
   const WorkControl& control_;
@@ -84,7 +84,7 @@ Json json_of(const RunResult& result, const RunRequest& request, const Units& un
             {"verdict", result.health.verdict},
             {"cure", result.health.cure},
             {"device", result.plan.device.name()},
-            {"solver", result.plan.solver->name},
+            {"solver", result.plan.solver_name()},
             {"precision", precision_name(result.plan.solver_options.precision)},
             {"integrator", result.plan.integrator->name},
             {"dt", result.plan.dt},

@@ -22,7 +22,7 @@ OffscreenView::OffscreenView(const Invocation& invocation)
       supersample_(read_supersample(invocation, size_)) {}
 
 void OffscreenView::show(Simulation& simulation, Simulation::Moment moment, ViewSettings& view) {
-  const Vec3d center = simulation.statistics().center_of_mass;
+  const Vec3d center = simulation.plan().scales.center;
   frame_.follow = view.follow;
   frame_.origin = {view.camera_x.value_or(center.x), view.camera_y.value_or(center.y),
                    view.camera_z.value_or(center.z)};

@@ -8,12 +8,11 @@
 #include "cli/view/offscreen_view.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
-#include "driver/pace.hpp"
-#include "driver/picture.hpp"
+#include "driver/driver.hpp"
 #include "media/keyframes.hpp"
+#include "media/picture.hpp"
 #include "media/video_writer.hpp"
 #include "render/gl.hpp"
-#include "sim/diagnostics/centers.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -28,79 +27,58 @@ constexpr double kMostFrames = 1e7;
 constexpr int kStops = 200;
 constexpr int kStopsForTrails = 2000;
 
-// The simulation on its way from one time to another, and what the user is told of it.
-class Journey {
+// The stretch of a run that is rendered, and what the user is told of it.
+class Timespan {
  public:
-  Journey(Source source, WorkControl& control)
-      : start_(source.snapshot.time), simulation_(std::move(source.snapshot), source.settings.simulation) {
-    simulation_.set_control(&control);
-  }
-
-  void end_at(double until) {
-    if (until < start_) {
-      throw UsageError(
-          fmt::format("--until is an absolute time, and {} is already past: the bodies are at {}",
-                      text(until), text(start_)));
-    }
-    end_ = until;
-    if (moves()) tell_plan(simulation_.plan());
+  Timespan(Driver& driver, double end) : driver_(driver), start_(driver.time()), end_(end) {
+    driver.require_ahead(end);
+    if (moves()) tell_plan(driver.plan());
     bar_.emplace("render");
   }
 
-  // Returns the time there.
-  double go_to(double fraction) {
-    const double time = std::lerp(start_, end_, fraction);
-    if (moves()) simulation_.advance(Simulation::kAnySteps, time);
-    bar_->set(fraction, "time " + text(time));
-    return time;
-  }
-
   bool moves() const { return end_ > start_; }
-  double start() const { return start_; }
-  double end() const { return end_; }
-  Simulation& simulation() { return simulation_; }
+
+  void go_to(double fraction) {
+    if (moves()) driver_.advance_to(std::lerp(start_, end_, fraction));
+    bar_->set(fraction,
+              "time " + format_quantity(driver_.time(), Dimension::Time, driver_.simulation().units()));
+  }
 
  private:
-  std::string text(double time) const {
-    return format_quantity(time, Dimension::Time, simulation_.labels().units);
-  }
-
+  Driver& driver_;
   double start_;
-  double end_ = 0;
-  Simulation simulation_;
+  double end_;
   std::optional<ProgressBar> bar_;
 };
 
-std::optional<double> until_of(const Invocation& invocation, Journey& journey) {
-  return invocation.quantity("until", Dimension::Time, journey.simulation().labels().units);
+std::optional<double> until_of(const Invocation& invocation, const Driver& driver) {
+  return invocation.quantity("until", Dimension::Time, driver.simulation().units());
 }
 
-void make_still(const Invocation& invocation, OffscreenView& offscreen, Journey& journey, ViewSettings view,
+void make_still(const Invocation& invocation, OffscreenView& offscreen, Driver& driver, ViewSettings view,
                 const Origin& origin) {
-  Simulation& simulation = journey.simulation();
-  journey.end_at(until_of(invocation, journey).value_or(journey.start()));
-  offscreen.show(simulation, journey.start(), view);
+  Timespan span(driver, until_of(invocation, driver).value_or(driver.time()));
+  offscreen.show(driver.simulation(), driver.moment(), view);
   const bool has_trails = view.trails && !offscreen.frame().markers.empty();
-  const int stops = !journey.moves() ? 0 : has_trails ? kStopsForTrails : kStops;
+  const int stops = !span.moves() ? 0 : has_trails ? kStopsForTrails : kStops;
   for (int stop = 1; stop <= stops; ++stop) {
-    const int64_t steps = simulation.steps();
-    const double time = journey.go_to(static_cast<double>(stop) / stops);
+    const int64_t steps = driver.steps();
+    span.go_to(static_cast<double>(stop) / stops);
     if (stop == stops) {
-      offscreen.show(simulation, time, view);
-    } else if (has_trails && simulation.steps() > steps) {
-      offscreen.show(simulation, {}, view);
+      offscreen.show(driver.simulation(), driver.moment(), view);
+    } else if (has_trails && driver.steps() > steps) {
+      offscreen.show(driver.simulation(), {}, view);
     }
   }
-  PictureMoment moment{origin, simulation.snapshot(journey.end())};
+  PictureMoment moment{origin, driver.snapshot()};
   record_settings(view, moment.checkpoint.settings);
   save_picture(*invocation.text("out"), offscreen.shoot(view), moment, invocation.force);
 }
 
-void make_video(const Invocation& invocation, OffscreenView& offscreen, Journey& journey, ViewSettings view,
-                VideoWriter& video, WorkControl& control) {
-  Simulation& simulation = journey.simulation();
-  offscreen.show(simulation, journey.start(), view);
-  const Keyframes keyframes(invocation.text("keyframes").value_or(""), view, simulation.labels().units);
+void make_video(const Invocation& invocation, OffscreenView& offscreen, Driver& driver, ViewSettings view,
+                VideoWriter& video) {
+  offscreen.show(driver.simulation(), driver.moment(), view);
+  const Keyframes keyframes(invocation.text("keyframes").value_or(""), view, driver.simulation().units());
   const double orbit = invocation.quantity("orbit").value_or(0);
   const double seconds = invocation.quantity("seconds").value_or(
       keyframes.last_second() > 0 ? keyframes.last_second() : kDefaultSeconds);
@@ -108,17 +86,17 @@ void make_video(const Invocation& invocation, OffscreenView& offscreen, Journey&
   if (seconds <= 0 || frames > kMostFrames) {
     throw UsageError(fmt::format("--seconds: must be above 0, and give at most {} frames", kMostFrames));
   }
-  journey.end_at(until_of(invocation, journey)
-                     .value_or(journey.start() + seconds * playback_pace(view, simulation.statistics())));
-
+  Timespan span(
+      driver,
+      until_of(invocation, driver).value_or(driver.time() + seconds * playback_pace(view, driver.plan())));
   for (int frame = 0; frame < frames; ++frame) {
-    control.report(0);
+    driver.control()->report(0);
     const double fraction = frames > 1 ? frame / (frames - 1) : 1;
-    const double time = journey.go_to(fraction);
+    span.go_to(fraction);
     ViewSettings now = view;
     keyframes.apply(fraction * seconds, now);
     now.camera_azimuth += orbit * fraction;
-    offscreen.show(simulation, time, now);
+    offscreen.show(driver.simulation(), driver.moment(), now);
     video.add(offscreen.shoot(now));
   }
 }
@@ -133,7 +111,7 @@ void refuse_video_options(const Invocation& invocation) {
 // The camera would otherwise stand still, which shows only once the video is made.
 void require_followable(const Snapshot& bodies, const std::string& follow) {
   std::vector<std::string_view> known{"none", "center", "densest"};
-  if (std::ranges::count(known, follow) > 0 || find_body(bodies, follow)) return;
+  if (std::ranges::count(known, follow) > 0 || bodies.find(follow)) return;
   std::ranges::copy_if(bodies.name, std::back_inserter(known), std::not_fn(&std::string::empty));
   throw UsageError("--follow: " + unknown_name_message("body", follow, known));
 }
@@ -164,12 +142,13 @@ void render_command(const Invocation& invocation) {
   const Origin origin = source.origin;
 
   WorkControl& control = stop_on_signals();
-  Journey journey(std::move(source), control);
+  Driver driver(std::move(source.snapshot), source.settings.simulation);
+  driver.set_control(&control);
   if (!video) {
-    make_still(invocation, offscreen, journey, view, origin);
+    make_still(invocation, offscreen, driver, view, origin);
   } else {
     try {
-      make_video(invocation, offscreen, journey, view, *video, control);
+      make_video(invocation, offscreen, driver, view, *video);
     } catch (const Cancelled&) {
       if (video->frames() == 0) throw;
       video->finish();
@@ -184,9 +163,9 @@ void render_command(const Invocation& invocation) {
               {"width", offscreen.size().width},
               {"height", offscreen.size().height},
               {"frames", video ? video->frames() : 1},
-              {"time", journey.end()},
-              {"steps", journey.simulation().steps()},
-              {"bodies", journey.simulation().size()},
+              {"time", driver.time()},
+              {"steps", driver.simulation().steps()},
+              {"bodies", driver.simulation().size()},
               {"gl_renderer", gl_renderer_name()},
               {"interop", offscreen.renderer().path().interop}});
 }

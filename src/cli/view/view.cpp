@@ -38,7 +38,7 @@ Json json_of(const ui::WindowReport& report) {
           {"frame_ms_max", report.frame_ms_max},
           {"bodies", report.bodies},
           {"device", report.plan.device.name()},
-          {"solver", report.plan.solver != nullptr ? Json(report.plan.solver->name) : Json()},
+          {"solver", report.plan.solver != nullptr ? Json(report.plan.solver_name()) : Json()},
           {"time", report.time},
           {"steps", report.steps},
           {"steps_per_second", report.steps_per_second},

@@ -12,7 +12,7 @@ namespace {
 constexpr double kDominantShare = 0.01;
 constexpr size_t kCentreSample = 20000;
 
-std::string name_of(const Snapshot& labels, size_t index) {
+std::string name_of(const Labels& labels, size_t index) {
   if (!labels.name.empty() && !labels.name[index].empty()) return labels.name[index];
   return fmt::format("Body {}", index + 1);
 }
@@ -81,7 +81,7 @@ std::optional<Host> find_host(const Snapshot& bodies, size_t index) {
 }
 
 std::optional<Inspection> inspect(Simulation& simulation, BodyHandle body, const std::optional<Host>& host) {
-  const Snapshot& labels = simulation.labels();
+  const Labels& labels = simulation.labels();
   const std::optional<size_t> index = body.find(labels);
   if (!index) return {};
   Inspection found{BodyHandle::of(labels, *index), name_of(labels, *index), labels.kind[*index],
@@ -97,7 +97,7 @@ std::optional<Inspection> inspect(Simulation& simulation, BodyHandle body, const
     centre = simulation.body(*host_index);
   }
   const Motion relative{found.state.position - centre.position, found.state.velocity - centre.velocity};
-  const double gm = labels.units.gravitational_constant() * (centre.mass + found.state.mass);
+  const double gm = simulation.units().gravitational_constant() * (centre.mass + found.state.mass);
   found.distance = norm(relative.position);
   if (found.distance == 0 || gm == 0) return found;
   found.host = host->name;

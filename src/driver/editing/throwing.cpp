@@ -79,6 +79,7 @@ SceneSketch sketch_scene(Simulation& simulation, Simulation::Moment moment) {
   const Plan& plan = simulation.plan();
   SceneSketch sketch{.is_exact = simulation.statistics().massive_count < kMostPointMasses};
   sketch.bodies.units = bodies.units;
+  sketch.bodies.time = bodies.time;
   sketch.settings = {
       .device = "cpu", .threads = 1, .softening = plan.softening, .damping = plan.settings.damping};
   sketch.settings.potential = plan.settings.potential;
@@ -88,8 +89,8 @@ SceneSketch sketch_scene(Simulation& simulation, Simulation::Moment moment) {
     }
   } else {
     add_sample(sketch, bodies);
-    sketch.settings.integrator = "leapfrog";
-    sketch.settings.softening = std::max(plan.softening, 0.12 * simulation.statistics().half_mass_radius);
+    sketch.settings.integrator = integrator_for(Regime::Collisionless).name;
+    sketch.settings.softening = std::max(plan.softening, 0.12 * plan.scales.length);
   }
   return sketch;
 }
@@ -111,7 +112,7 @@ std::vector<Vec3d> preview_path(const SceneSketch& scene, const PointMass& start
   try {
     Simulation trial(std::move(bodies), settings);
     for (int point = 1; point <= kPathPoints; ++point) {
-      const double time = duration * point / kPathPoints;
+      const double time = scene.bodies.time + duration * point / kPathPoints;
       trial.advance(kMostPathSteps - trial.steps(), time);
       if (trial.steps() == kMostPathSteps) break;
       path.push_back(scene.is_exact ? trial.snapshot(time).position[projectile]

@@ -11,16 +11,6 @@ constexpr size_t kMostCheckpoints = 1000;
 
 }  // namespace
 
-Simulation Checkpoint::restore() const {
-  Simulation simulation(snapshot, settings);
-  if (simulation.plan().pinned_settings() == pinned) return simulation;
-  // After mergers, "auto" would no longer choose what the run is using.
-  SimulationSettings in_use = pinned;
-  in_use.device = simulation.plan().device.name();
-  in_use.threads = settings.threads;
-  return {snapshot, in_use};
-}
-
 size_t bytes_held(const Snapshot& snapshot) {
   size_t bytes = sizeof snapshot;
   for_each_column(snapshot, [&]<class T>(const ColumnInfo& /*info*/, const std::vector<T>& values) {
@@ -29,8 +19,7 @@ size_t bytes_held(const Snapshot& snapshot) {
       for (const std::string& text : values) bytes += text.size();
     }
   });
-  for (const auto& [key, numbers] : snapshot.restart) bytes += key.size() + numbers.size() * sizeof(double);
-  return bytes;
+  return bytes + snapshot.restart.bytes();
 }
 
 const Checkpoint& Checkpoints::before(const TimelinePlace& place) const {

@@ -17,12 +17,11 @@ struct TimelinePlace {
 
 struct Checkpoint {
   TimelinePlace place;
-  double work = 0;              // seconds of stepping from the start
-  SimulationSettings settings;  // as asked for
-  SimulationSettings pinned;
+  double work = 0;  // seconds of stepping from the start
+  Plan plan;
   Snapshot snapshot;
 
-  Simulation restore() const;
+  Simulation restore() const { return Simulation::with_plan(snapshot, plan); }
 };
 
 size_t bytes_held(const Snapshot& snapshot);

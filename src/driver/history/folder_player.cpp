@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "driver/source.hpp"
+#include "sim/state/checkpoint.hpp"
 
 namespace orrery {
 
@@ -36,52 +37,52 @@ std::vector<std::filesystem::path> snapshot_series(const std::filesystem::path& 
   return files;
 }
 
-void FolderPlayer::open(Session& session, std::vector<std::filesystem::path> files, SettingsText overrides) {
+void FolderPlayer::open(Driver& driver, std::vector<std::filesystem::path> files, SettingsText overrides) {
   files_ = std::move(files);
   overrides_ = std::move(overrides);
-  show(session, 0);
+  show(driver, 0);
   count_ = files_.size();
 }
 
-void FolderPlayer::show(Session& session, size_t index) {
+void FolderPlayer::show(Driver& driver, size_t index) {
   if (index >= files_.size()) return;
   shown_at_ = std::chrono::steady_clock::now();
   // Set first, so that Play moves on past a file that cannot be read.
   index_ = index;
   Source source = load_source(files_[index].string(), overrides_);
-  if (source.snapshot.units != session.simulation.labels().units) {
+  if (source.snapshot.units != driver.simulation().units()) {
     throw Error(fmt::format("{} has other units than the snapshots before it", source.name));
   }
   // The bodies are shown at the file's own time, not at the whole step before it that a checkpoint holds.
-  if (source.snapshot.restart.contains("position")) source.snapshot.restart.clear();
-  session.replace(Simulation(std::move(source.snapshot), source.settings.simulation));
-  settings_ = session.simulation.plan().settings;
-  history_->forget(session);
+  if (stored_clock(source.snapshot).time != source.snapshot.time) source.snapshot.restart.clear();
+  driver.replace(Simulation(std::move(source.snapshot), source.settings.simulation));
+  settings_ = driver.plan().settings;
+  history_->forget(driver);
 }
 
-void FolderPlayer::leave(Session& session) {
+void FolderPlayer::leave(Driver& driver) {
   if (count_ == 0) return;
-  loaded(session);
-  history_->loaded(session);
+  loaded(driver);
+  history_->loaded(driver);
 }
 
-void FolderPlayer::loaded(Session& /*session*/) {
+void FolderPlayer::loaded(Driver& /*driver*/) {
   files_.clear();
   count_ = 0;
 }
 
-int64_t FolderPlayer::before_steps(Session& session) {
+int64_t FolderPlayer::before_steps(Driver& driver) {
   if (count_ == 0) return Simulation::kAnySteps;
   while (std::chrono::steady_clock::now() - shown_at_ < std::chrono::duration<double>(1 / rate_)) {
-    session.control->report(0);
+    driver.control()->report(0);
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  show(session, (index_ + 1) % count_);
+  show(driver, (index_ + 1) % count_);
   return 0;
 }
 
-void FolderPlayer::changed(Session& session) {
-  if (session.simulation.plan().settings != settings_) leave(session);
+void FolderPlayer::changed(Driver& driver) {
+  if (driver.plan().settings != settings_) leave(driver);
 }
 
 }  // namespace orrery

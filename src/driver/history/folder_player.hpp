@@ -24,17 +24,17 @@ class FolderPlayer final : public WorkerObserver {
 
   explicit FolderPlayer(std::shared_ptr<History> history) : history_(std::move(history)) {}
 
-  void open(Session& session, std::vector<std::filesystem::path> files, SettingsText overrides);
-  void show(Session& session, size_t index);
+  void open(Driver& driver, std::vector<std::filesystem::path> files, SettingsText overrides);
+  void show(Driver& driver, size_t index);
   // Simulates from here on.
-  void leave(Session& session);
+  void leave(Driver& driver);
 
   Position position() const { return {index_, count_}; }
   void set_rate(double snapshots_per_second) { rate_ = snapshots_per_second; }
 
-  void loaded(Session& session) override;
-  int64_t before_steps(Session& session) override;
-  void changed(Session& session) override;
+  void loaded(Driver& driver) override;
+  int64_t before_steps(Driver& driver) override;
+  void changed(Driver& driver) override;
 
  private:
   std::shared_ptr<History> history_;

@@ -42,25 +42,27 @@ class History final : public WorkerObserver {
 
   // Goes to the last recorded step that is after neither the target's step nor its time. Returns false if
   // `seconds` ran out first: call again to go on.
-  bool seek(Session& session, Clock target, double seconds = Simulation::kNever);
+  bool seek(Driver& driver, Clock target, double seconds = Simulation::kNever);
 
   // Makes the edit at the moment on show. In the past, that starts a new branch in place of what followed.
-  void edit(Session& session, BodyEdit edit, std::string description);
+  void edit(Driver& driver, BodyEdit edit, std::string description);
 
-  // Goes back to just before the last edit, and brings back the branch that it replaced.
-  void undo(Session& session);
+  // Takes the last edit out, and brings back the branch that it replaced. It goes back only as far as the
+  // checkpoint before, and returns the place of the edit to `seek`, so that a long replay can be interrupted.
+  // Empty if there is no edit.
+  std::optional<Clock> undo(Driver& driver);
 
-  void set_budget(Session& session, size_t budget);
+  void set_budget(Driver& driver, size_t budget);
 
   // For a simulation that has been replaced by an unrelated one. Nothing is recorded until `loaded`.
-  void forget(Session& session);
+  void forget(Driver& driver);
 
   Timeline timeline() const;
 
-  void loaded(Session& session) override;
-  int64_t before_steps(Session& session) override;
-  void stepped(Session& session) override;
-  void changed(Session& session) override;
+  void loaded(Driver& driver) override;
+  int64_t before_steps(Driver& driver) override;
+  void stepped(Driver& driver) override;
+  void changed(Driver& driver) override;
 
  private:
   struct Branch;
@@ -82,13 +84,14 @@ class History final : public WorkerObserver {
     Clock end;
   };
 
-  TimelinePlace here(const Session& session) const;
-  void extend_end(const Session& session);
-  bool is_due(const Session& session) const;
-  void replay_change(Session& session);
-  bool go_to(Session& session, const TimelinePlace& target, double seconds);
-  void record(Session& session, Change change);
-  void take_checkpoint(Session& session);
+  TimelinePlace here(const Driver& driver) const;
+  void extend_end(const Driver& driver);
+  bool is_due(const Driver& driver) const;
+  void replay_change(Driver& driver);
+  void restore(Driver& driver, const Checkpoint& checkpoint);
+  bool go_to(Driver& driver, const TimelinePlace& target, double seconds);
+  void record(Driver& driver, Change change);
+  void take_checkpoint(Driver& driver);
   void keep_to_budget();
   void publish();
 
@@ -99,7 +102,7 @@ class History final : public WorkerObserver {
   size_t change_bytes_ = 0;
   Clock end_;
 
-  // Of the session's simulation.
+  // Of the driver's simulation.
   size_t made_ = 0;
   bool has_forgotten_edits_ = false;
   SimulationSettings settings_;

@@ -5,8 +5,19 @@
 namespace orrery {
 namespace {
 
-constexpr const char* kTimes = "run_times";
-constexpr const char* kStartSums = "run_start_sums";
+struct Stored {
+  double start_time = 0;
+  std::vector<double> start_sums;
+  double every = 0;
+
+  static constexpr int64_t kVersion = 1;
+  template <class Self, class Field>
+  static void visit(Self& self, Field& field) {
+    field("start_time", self.start_time);
+    field("start_sums", self.start_sums);
+    field("every", self.every);
+  }
+};
 
 // Sums of positive terms, which rounding cannot disturb much.
 std::vector<double> sums_of(const Snapshot& snapshot) {
@@ -23,17 +34,16 @@ std::vector<double> sums_of(const Snapshot& snapshot) {
 }  // namespace
 
 Provenance Provenance::of(const Snapshot& snapshot) {
-  const RestartState& state = snapshot.restart;
-  if (!state.contains(kTimes) || !state.contains(kStartSums) || state.at(kTimes).size() != 2) {
-    return {snapshot.time, sums_of(snapshot)};
-  }
-  return {state.at(kTimes)[0], state.at(kStartSums), state.at(kTimes)[1]};
+  const std::optional<Stored> stored = snapshot.restart.get<Stored>("run");
+  if (!stored) return {snapshot.time, sums_of(snapshot)};
+  return {stored->start_time, stored->start_sums, stored->every};
 }
 
-void Provenance::store(RestartState& state) const {
-  state[kTimes] = {start_time, every.value_or(0)};
-  state[kStartSums] = start_sums;
+void Provenance::store(Archive& archive) const {
+  archive.put("run", Stored{start_time, start_sums, every.value_or(0)});
 }
+
+void Provenance::remove_from(Archive& archive) { archive.sections.erase("run"); }
 
 bool Provenance::has_start_of(const Provenance& other) const {
   const auto close = [](double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::abs(a); };

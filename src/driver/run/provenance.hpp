@@ -17,7 +17,8 @@ struct Provenance {
 
   // What the snapshot carries, or else that of a run which starts with it.
   static Provenance of(const Snapshot& snapshot);
-  void store(RestartState& state) const;
+  void store(Archive& archive) const;
+  static void remove_from(Archive& archive);
 
   // Allows for rounding, since another machine may generate a scene with other last bits.
   bool has_start_of(const Provenance& other) const;

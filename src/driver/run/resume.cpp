@@ -42,7 +42,8 @@ class ResumeSearch {
       if (request_.every) search_series(files.existing_numbered());
       if (fs::exists(files.out())) owns_out = consider(files.out());
     }
-    if (!best_ && !refusal_.empty()) throw Error(refusal_);
+    if (!best_ && !refusal_.empty())
+      throw Error(ErrorCode::OtherRun, refusal_, {{"Repeat that run's command, or choose another", "out"}});
     if (!best_) return {};
     return ResumePoint{std::move(*best_), owns_out};
   }
@@ -72,8 +73,8 @@ class ResumeSearch {
     found.settings.simulation.threads = wanted_.threads;
     if (const std::string difference = difference_of(found); !difference.empty()) {
       refusal_ = fmt::format(
-          "cannot resume from {0}, which is from another run: {1}. Repeat that run's command, or choose "
-          "another --out. To go on from it with other settings: orrery run {0} ...",
+          "cannot resume from {}, which is from another run: {}. To go on from it with other settings, give "
+          "it as the source",
           found.name, difference);
       return false;
     }
@@ -85,7 +86,7 @@ class ResumeSearch {
     const Provenance provenance = Provenance::of(found.snapshot);
     if (!provenance.has_start_of(provenance_)) return "it began with other bodies";
     if (request_.every && provenance.every && provenance.every != request_.every) {
-      return fmt::format("its --every was {}",
+      return fmt::format("its interval between snapshots was {}",
                          provenance.every > 0 ? fmt::to_string(*provenance.every) : "not given");
     }
     return first_difference(found.settings.simulation, wanted_, fixed_);

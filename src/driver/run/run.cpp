@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/arithmetic.hpp"
+#include "core/wall_clock.hpp"
+#include "driver/driver.hpp"
 #include "driver/run/provenance.hpp"
 #include "driver/run/resume.hpp"
 #include "driver/run/run_writer.hpp"
@@ -17,18 +18,11 @@ namespace orrery {
 namespace {
 
 namespace fs = std::filesystem;
-using WallClock = std::chrono::steady_clock;
 
 constexpr int64_t kMostSnapshots = 1'000'000;
-// Batches grow until they take this long, so that what happens between them costs nothing.
-constexpr double kBatchSeconds = 0.1;
 // A spare copy on the host takes some tens of nanoseconds a body, so this keeps it near 1% of the run.
 constexpr double kSpareSecondsPerBody = 4e-6;
 constexpr double kLeastSpareSeconds = 1;
-
-double seconds_since(WallClock::time_point start) {
-  return std::chrono::duration<double>(WallClock::now() - start).count();
-}
 
 // Where a run picks up.
 struct Start {
@@ -50,7 +44,7 @@ Start choose_start(Source source, const RunRequest& request, RunListener& listen
   const Snapshot& state = point->checkpoint.snapshot;
   listener.note(fmt::format("Resuming from {}, at time {}.", point->checkpoint.name,
                             format_quantity(state.time, Dimension::Time, state.units)));
-  return {std::move(point->checkpoint), rewind_to_whole_step(source.snapshot).steps, point->owns_out};
+  return {std::move(point->checkpoint), stored_clock(source.snapshot).steps, point->owns_out};
 }
 
 class Run {
@@ -62,15 +56,16 @@ class Run {
         provenance_(Provenance::of(start.source.snapshot)),
         earlier_device_(stored_device_model(start.source.snapshot.restart)),
         start_time_(start.source.snapshot.time),
-        simulation_(std::move(start.source.snapshot), start.source.settings.simulation),
-        start_steps_(simulation_.steps()),
+        driver_(std::move(start.source.snapshot), start.source.settings.simulation),
+        start_steps_(driver_.steps()),
         steps_of_source_(start.steps_of_source.value_or(start_steps_)),
         until_(request.until.value_or(Simulation::kNever)),
         writer_(files_, writer_rules(start)) {
-    simulation_.set_control(&control);
+    driver_.set_control(&control);
     require_end_ahead();
     prepare_outputs(start);
-    listener_.started(simulation_, start_time_);
+    for (const std::string& note : driver_.simulation().notes()) listener_.note(note);
+    listener_.started(driver_.simulation(), start_time_);
     note_change_of_device();
     provenance_.every = request.every.value_or(0);
   }
@@ -78,42 +73,39 @@ class Run {
   RunResult finish() {
     bool has_begun = false;
     try {
-      simulation_.health();
+      driver_.simulation().health();
       has_begun = true;
       return step_and_write();
     } catch (const Cancelled&) {
-      throw Error(fmt::format("interrupted. {}", save_last_good_state()));
+      throw with_checkpoint({ErrorCode::Interrupted, "interrupted"});
     } catch (const std::exception& error) {
-      const bool has_moved = simulation_.steps() > start_steps_;
+      const bool has_moved = driver_.steps() > start_steps_;
       if (!has_moved && (!has_begun || request_.out.empty())) throw;
-      throw Error(fmt::format("{}. {}", error.what(), save_last_good_state()));
+      const auto* ours = dynamic_cast<const Error*>(&error);
+      throw with_checkpoint(ours != nullptr ? *ours : Error(error.what()));
     }
   }
 
  private:
   std::string time_text(double time) const {
-    return format_quantity(time, Dimension::Time, simulation_.labels().units);
+    return format_quantity(time, Dimension::Time, driver_.simulation().units());
   }
 
   // Times that differ by less than this are the same but for rounding.
   double slack(double time) const {
-    const double scale = std::min(simulation_.plan().dt, request_.every.value_or(Simulation::kNever));
-    return 1e-8 * scale + 1e-15 * std::abs(time);
+    return std::min(driver_.slack(time),
+                    1e-8 * request_.every.value_or(Simulation::kNever) + 1e-15 * std::abs(time));
   }
 
   int64_t steps_left() const {
-    return request_.steps ? *request_.steps - (simulation_.steps() - steps_of_source_)
-                          : Simulation::kAnySteps;
+    return request_.steps ? *request_.steps - (driver_.steps() - steps_of_source_) : Simulation::kAnySteps;
   }
 
   void require_end_ahead() const {
-    if (until_ < start_time_ - slack(start_time_)) {
-      throw UsageError(
-          fmt::format("--until is an absolute time, and {} is already past: the bodies are at {}",
-                      time_text(until_), time_text(start_time_)));
-    }
+    driver_.require_ahead(until_);
     if (steps_left() < 0) {
-      throw UsageError(fmt::format("--steps {} is already past: the run has taken {}", *request_.steps,
+      throw UsageError(ErrorCode::TimeOutOfReach,
+                       fmt::format("step {} is already past: the run has taken {}", *request_.steps,
                                    start_steps_ - steps_of_source_));
     }
   }
@@ -134,8 +126,9 @@ class Run {
       next_ = schedule_->first_at_or_after(start_time_ - slack(start_time_));
       if (request_.until) last = schedule_->first_at_or_after(until_ + slack(until_)) - 1;
       if (!request_.steps && last - next_ >= kMostSnapshots) {
-        throw UsageError(fmt::format("--every would write {} snapshots; the limit is {}", last - next_ + 1,
-                                     kMostSnapshots));
+        throw UsageError(ErrorCode::BadValue,
+                         fmt::format("every: that would write {} snapshots; the limit is {}",
+                                     last - next_ + 1, kMostSnapshots));
       }
       std::error_code missing;
       if (fs::equivalent(files_.numbered(next_), start.source.name, missing) &&
@@ -156,7 +149,7 @@ class Run {
   }
 
   void note_change_of_device() const {
-    const std::string device = device_model(simulation_.plan().device);
+    const std::string device = device_model(driver_.plan().device);
     if (earlier_device_.empty() || earlier_device_ == device) return;
     listener_.note(
         fmt::format("This run was on {} and goes on with {}, so the bits may differ from an unbroken one's.",
@@ -168,27 +161,27 @@ class Run {
       const double due = schedule_->time_of(next_);
       const double time = std::abs(due - until_) <= slack(due) ? until_ : due;
       if (time > until_ || !step_towards(time)) break;
-      write_numbered(time);
+      write_numbered();
     }
-    const bool reached = step_towards(until_);
-    const double end = reached ? until_ : std::max(simulation_.time(), start_time_);
+    step_towards(until_);
+    const double end = driver_.time();
     const bool is_numbered = latest_.snapshot && std::abs(latest_.snapshot->time - end) <= slack(end);
-    if (!is_numbered) latest_ = output_at(end);
+    if (!is_numbered) latest_ = take_output();
     for (const std::string& note : writer_.write_last(latest_, is_numbered)) listener_.note(note);
     return {.time = latest_.health.now.time,
-            .steps = simulation_.steps() - steps_of_source_,
-            .total_steps = simulation_.steps(),
-            .steps_taken = simulation_.steps() - start_steps_,
-            .stepping_seconds = stepping_seconds_,
-            .bodies = simulation_.size(),
+            .steps = driver_.steps() - steps_of_source_,
+            .total_steps = driver_.steps(),
+            .steps_taken = driver_.steps() - start_steps_,
+            .stepping_seconds = driver_.stepping_seconds(),
+            .bodies = driver_.simulation().size(),
             .snapshots = snapshots_,
-            .plan = simulation_.plan(),
+            .plan = driver_.plan(),
             .health = latest_.health};
   }
 
-  void write_numbered(double time) {
+  void write_numbered() {
     writer_.wait();
-    latest_ = output_at(time);
+    latest_ = take_output();
     const bool is_new = written_ != next_;
     writer_.start_numbered(is_new ? std::optional(next_) : std::nullopt, latest_);
     snapshots_ += is_new ? 1 : 0;
@@ -197,71 +190,69 @@ class Run {
 
   // Takes every whole step up to `time`. False if the steps that were asked for end before it.
   bool step_towards(double time) {
-    while (steps_left() > 0) {
-      const int64_t asked = std::min(batch_, steps_left());
-      const auto start = WallClock::now();
-      const int64_t taken = simulation_.advance(asked, time);
-      const double seconds = seconds_since(start);
-      stepping_seconds_ += seconds;
-      listener_.advanced(simulation_, fraction_done());
+    return driver_.advance_to(time, steps_left(), [&] {
+      listener_.advanced(driver_.simulation(), fraction_done());
       writer_.throw_if_failed();
-      if (taken < asked) return true;
-      if (seconds < kBatchSeconds) batch_ = 2 * asked;
-      if (seconds > 4 * kBatchSeconds) batch_ = divide_up(asked, 2);
       refresh_spare();
-    }
-    return std::isfinite(time) && std::max(simulation_.time(), start_time_) >= time - slack(time);
+    });
   }
 
   double fraction_done() const {
-    const auto taken = static_cast<double>(simulation_.steps() - start_steps_);
+    const auto taken = static_cast<double>(driver_.steps() - start_steps_);
     const double of_steps = taken / std::max(1.0, taken + static_cast<double>(steps_left()));
     const double of_time =
-        until_ > start_time_ ? (simulation_.time() - start_time_) / (until_ - start_time_) : 1;
+        until_ > start_time_ ? (driver_.simulation().time() - start_time_) / (until_ - start_time_) : 1;
     return std::clamp(std::max(of_steps, of_time), 0.0, 1.0);
   }
 
-  Output output_at(double time) {
-    Output output{.health = simulation_.health(time), .steps = simulation_.steps()};
-    if (!request_.out.empty()) output.snapshot = take_snapshot(time);
+  Output take_output() {
+    Output output{.health = driver_.health(), .steps = driver_.steps()};
+    if (!request_.out.empty()) output.snapshot = take_snapshot(driver_.moment());
     return output;
   }
 
   // Only one is kept, so the last is let go first: unless the device may fail before the next is whole.
   std::shared_ptr<const Snapshot> take_snapshot(Simulation::Moment moment) {
     latest_.snapshot.reset();
-    if (!simulation_.plan().device.gpu) spare_.reset();
-    Snapshot snapshot = simulation_.snapshot(moment);
+    if (!driver_.plan().device.gpu) spare_.reset();
+    Snapshot snapshot = driver_.simulation().snapshot(moment);
     provenance_.store(snapshot.restart);
     spare_ = std::make_shared<const Snapshot>(std::move(snapshot));
-    spare_taken_ = WallClock::now();
+    spare_taken_ = wall_seconds();
     return spare_;
   }
 
   // After a CUDA error nothing on the GPU can be read, so the host keeps a recent state.
   void refresh_spare() {
-    if (!simulation_.plan().device.gpu) return;
-    const double interval = kSpareSecondsPerBody * static_cast<double>(simulation_.size());
-    if (seconds_since(spare_taken_) > std::max(interval, kLeastSpareSeconds)) take_snapshot({});
+    if (!driver_.plan().device.gpu) return;
+    const double interval = kSpareSecondsPerBody * static_cast<double>(driver_.simulation().size());
+    if (wall_seconds() - spare_taken_ > std::max(interval, kLeastSpareSeconds)) take_snapshot({});
   }
 
-  // Returns what to tell the user.
-  std::string save_last_good_state() {
-    simulation_.set_control(nullptr);
+  // Saves the last good state, and adds to the error where that is.
+  Error with_checkpoint(const Error& error) {
+    const auto told = [&](const std::string& news, std::string how_to_resume = {}) {
+      std::vector<Suggestion> suggestions = error.suggestions();
+      if (!how_to_resume.empty())
+        suggestions.insert(suggestions.begin(), {std::move(how_to_resume), "resume", "true"});
+      return Error(error.code(), error.cause() + ". " + news, std::move(suggestions));
+    };
+    driver_.set_control(nullptr);
     try {
       take_snapshot({});
     } catch (const std::exception&) {
-      if (!spare_) return "The run had only just begun, and wrote no checkpoint.";
+      if (!spare_) return told("The run had only just begun, and wrote no checkpoint.");
     }
     try {
       const fs::path path = writer_.write_checkpoint(*spare_);
-      const std::string how =
-          request_.out.empty() ? "give that file as the source" : "repeat the command with --resume";
-      return fmt::format("The state at time {} is saved in {}; to go on, {}.", time_text(spare_->time),
-                         path.string(), how);
-    } catch (const std::exception& error) {
-      return fmt::format("No checkpoint was saved ({}). The files written before are whole{}.", error.what(),
-                         snapshots_ > 1 ? ", and --resume goes on from them" : "");
+      const std::string saved =
+          fmt::format("The state at time {} is saved in {}", time_text(spare_->time), path.string());
+      if (request_.out.empty()) return told(saved + "; to go on, give that file as the source.");
+      return told(saved, "To go on, repeat the command with");
+    } catch (const std::exception& failure) {
+      return told(
+          fmt::format("No checkpoint was saved ({}). The files written before are whole.", failure.what()),
+          snapshots_ > 1 ? "To go on from them, repeat the command with" : "");
     }
   }
 
@@ -271,7 +262,7 @@ class Run {
   Provenance provenance_;
   std::string earlier_device_;
   double start_time_;
-  Simulation simulation_;
+  Driver driver_;
   int64_t start_steps_;
   int64_t steps_of_source_;
   double until_;
@@ -283,9 +274,7 @@ class Run {
   int64_t snapshots_ = 0;
   Output latest_;
   std::shared_ptr<const Snapshot> spare_;
-  WallClock::time_point spare_taken_ = WallClock::now();
-  int64_t batch_ = 1;
-  double stepping_seconds_ = 0;
+  double spare_taken_ = wall_seconds();
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ double rounded(double value, int digits) {
 double intervals_in(double time, double interval) {
   const double count = std::floor(time / interval);
   if (!(std::abs(count) < kMostMultiples)) {
-    throw UsageError(fmt::format("--every {} is too short beside a time of {}", interval, time));
+    throw UsageError(ErrorCode::BadValue,
+                     fmt::format("every: {} is too short beside a time of {}", interval, time));
   }
   return count;
 }

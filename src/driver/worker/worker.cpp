@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/names.hpp"
+#include "core/wall_clock.hpp"
 #include "driver/worker/worker_loop.hpp"
 
 namespace orrery {
@@ -61,30 +62,25 @@ void Worker::enqueue(WorkerTask task) {
   });
 }
 
-std::future<void> Worker::load(std::string activity, std::function<Simulation()> make,
-                               std::function<void(Session&)> prepare) {
+std::future<void> Worker::load(std::string activity, std::function<Driver()> make) {
   auto promise = std::make_shared<std::promise<void>>();
   std::future<void> future = promise->get_future();
   enqueue({.kind = WorkerTask::Kind::Load,
            .activity = std::move(activity),
            .make = std::move(make),
-           .run =
-               [promise, prepare = std::move(prepare)](Session& session) {
-                 if (prepare) prepare(session);
-                 return [promise] { promise->set_value(); };
-               },
+           .run = [promise](Driver& /*driver*/) { return [promise] { promise->set_value(); }; },
            .fail = [promise](const std::exception_ptr& error) { promise->set_exception(error); }});
   return future;
 }
 
 std::future<void> Worker::configure(SettingsText values) {
-  return change("Applying the change", [values = std::move(values)](Session& session) {
-    SimulationSettings settings = session.simulation.plan().settings;
+  return change("Applying the change", [values = std::move(values)](Driver& driver) {
+    SimulationSettings settings = driver.plan().settings;
     const std::vector<Parameter> parameters = settings.parameters();
     for (const auto& [key, value] : values) {
-      find_by_name(parameters, key, "setting").set(value, session.simulation.labels().units);
+      find_by_name(parameters, key, "setting").set(value, driver.simulation().units());
     }
-    session.simulation.configure(settings);
+    driver.configure(settings);
   });
 }
 
@@ -136,7 +132,7 @@ WorkerStatus Worker::status() const {
   WorkerStatus status = mailbox_->status;
   if (mailbox_->work != Work::None) {
     status.fraction_done = mailbox_->control.fraction_done;
-    status.busy_seconds = std::chrono::duration<double>(WallClock::now() - mailbox_->work_began).count();
+    status.busy_seconds = wall_seconds() - mailbox_->work_began;
   }
   return status;
 }

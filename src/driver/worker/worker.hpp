@@ -18,18 +18,17 @@ class Worker {
 
   // Replaces the simulation with the one that `make` returns on the worker's thread. It starts paused, with
   // the default playback, and questions that still wait are dropped. If `make` throws, the present one goes
-  // on. `prepare` runs on the new session before its first frame.
-  std::future<void> load(std::string activity, std::function<Simulation()> make,
-                         std::function<void(Session&)> prepare = {});
+  // on.
+  std::future<void> load(std::string activity, std::function<Driver()> make);
 
-  // Runs `job(Session&)` as soon as possible: a step under way is discarded whole. The job may do anything,
+  // Runs `job(Driver&)` as soon as possible: a step under way is discarded whole. The job may do anything,
   // even replace the simulation.
   template <class Job>
   auto change(std::string activity, Job job) {
     return submit(WorkerTask::Kind::Change, std::move(activity), std::move(job));
   }
 
-  // Runs `job(Session&)` after the step under way. The job must leave the trajectory alone, since a change
+  // Runs `job(Driver&)` after the step under way. The job must leave the trajectory alone, since a change
   // interrupts it and it then starts again. An empty `activity` keeps it out of the status.
   template <class Job>
   auto ask(std::string activity, Job job) {
@@ -63,15 +62,15 @@ class Worker {
  private:
   template <class Job>
   auto submit(WorkerTask::Kind kind, std::string&& activity, Job job) {
-    using Result = std::invoke_result_t<Job&, Session&>;
+    using Result = std::invoke_result_t<Job&, Driver&>;
     auto promise = std::make_shared<std::promise<Result>>();
     std::future<Result> future = promise->get_future();
-    auto run = [promise, job = std::move(job)](Session& session) mutable -> std::function<void()> {
+    auto run = [promise, job = std::move(job)](Driver& driver) mutable -> std::function<void()> {
       if constexpr (std::is_void_v<Result>) {
-        job(session);
+        job(driver);
         return [promise] { promise->set_value(); };
       } else {
-        auto result = std::make_shared<Result>(job(session));
+        auto result = std::make_shared<Result>(job(driver));
         return [promise, result] { promise->set_value(std::move(*result)); };
       }
     };

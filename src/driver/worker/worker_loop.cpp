@@ -1,5 +1,7 @@
 #include "driver/worker/worker_loop.hpp"
 
+#include "core/wall_clock.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -22,8 +24,6 @@ constexpr double kMeasuringInterval = 0.1;
 constexpr double kTimedStepInterval = 0.1;
 constexpr double kRateWindow = 0.5;
 
-double now() { return std::chrono::duration<double>(WallClock::now().time_since_epoch()).count(); }
-
 Work work_of(const WorkerTask& task) {
   if (task.kind == WorkerTask::Kind::Question)
     return task.activity.empty() ? Work::QuietQuestion : Work::Question;
@@ -39,15 +39,15 @@ class Loop {
       read_mailbox();
       if (!mailbox_.changes.empty() && !frame_comes_first()) {
         run_task(lock, mailbox_.changes);
-      } else if (session_ && frame_is_due()) {
+      } else if (driver_ && frame_is_due()) {
         attempt(lock, [&] { publish_frame(); });
       } else if (!mailbox_.questions.empty() && !steps_come_first()) {
         run_task(lock, mailbox_.questions);
-      } else if (session_ && measurement_is_due()) {
+      } else if (driver_ && measurement_is_due()) {
         attempt(lock, [&] { measure(); });
-      } else if (session_ && mailbox_.single_steps > 0) {
+      } else if (driver_ && mailbox_.single_steps > 0) {
         if (attempt(lock, [&] { single_step(); }) && mailbox_.single_steps > 0) --mailbox_.single_steps;
-      } else if (session_ && steps_are_due()) {
+      } else if (driver_ && steps_are_due()) {
         attempt(lock, [&] { play_on(); });
       } else if (playing_ || !measured_) {
         mailbox_.wake.wait_for(lock, std::chrono::duration<double>(kSliceSeconds));
@@ -58,8 +58,8 @@ class Loop {
   }
 
  private:
-  Simulation& simulation() { return session_->simulation; }
-  double shown_time() { return session_->shown.value_or(simulation().time()); }
+  Simulation& simulation() { return driver_->simulation(); }
+  double shown_time() { return driver_->time(); }
 
   void read_mailbox() {
     for (auto& observer : std::exchange(mailbox_.new_observers, {}))
@@ -77,7 +77,7 @@ class Loop {
   void write_status() {
     WorkerStatus& status = mailbox_.status;
     status.activity.clear();
-    if (!session_) return;
+    if (!driver_) return;
     status.setup = setup_;
     status.loads = loads_;
     status.time = shown_time();
@@ -95,7 +95,7 @@ class Loop {
   template <class Function>
   std::exception_ptr unlocked(Lock& lock, Work kind, const Function& work) {
     mailbox_.work = kind;
-    mailbox_.work_began = WallClock::now();
+    mailbox_.work_began = wall_seconds();
     mailbox_.control.stop_requested = false;
     mailbox_.control.fraction_done = 0;
     lock.unlock();
@@ -126,7 +126,8 @@ class Loop {
       mailbox_.status.playing = false;
       mailbox_.single_steps = 0;
       // The last whole step gets one try at being shown.
-      frame_is_stale_ = std::exchange(session_->shown, std::nullopt).has_value();
+      frame_is_stale_ = driver_->is_between_steps();
+      driver_->show_whole_step();
       measured_ = true;
     }
     return false;
@@ -166,72 +167,75 @@ class Loop {
 
   std::function<void()> perform(WorkerTask& task) {
     if (task.make) load(task.make());
-    if (!session_) throw Error("no scene is open");
-    if (task.kind != WorkerTask::Kind::Change) return task.run(*session_);
-    const double time_before = simulation().time();
-    const Simulation::Moment shown_before = session_->shown;
-    const auto finish = [&] {
-      if (simulation().time() != time_before && session_->shown == shown_before) session_->shown.reset();
-      adopt_simulation();
-    };
+    if (!driver_) throw Error("no scene is open");
+    if (task.kind != WorkerTask::Kind::Change) return task.run(*driver_);
     try {
-      auto deliver = task.run(*session_);
-      finish();
+      auto deliver = task.run(*driver_);
+      adopt_change();
       notify(&WorkerObserver::changed);
       return deliver;
     } catch (...) {
-      finish();
+      adopt_change();
       throw;
     }
   }
 
-  void load(Simulation loaded) {
+  void load(Driver loaded) {
     // From here on, the load must not be left half done.
     {
       const std::scoped_lock lock(mailbox_.mutex);
       mailbox_.control.report(0);
       mailbox_.work = Work::Change;
     }
-    session_.emplace(std::move(loaded), std::nullopt, &mailbox_.control);
+    driver_.emplace(std::move(loaded));
+    driver_->set_control(&mailbox_.control);
     ++loads_;
     health_.reset();
     frames_.clear();
     measure_after_ = 0;
-    adopt_simulation();
+    adopt_setup();
     notify(&WorkerObserver::loaded);
   }
 
-  void adopt_simulation() {
-    session_->has_new_setup = false;
-    simulation().set_control(&mailbox_.control);
-    setup_ =
-        std::make_shared<Setup>(simulation().plan(), simulation().statistics(), simulation().labels().units);
+  void publish_setup() {
+    setup_ = std::make_shared<Setup>(simulation().plan(), simulation().statistics(), simulation().units());
+  }
+
+  // The window goes back to the last whole step, rather than wait for the time that was on show.
+  void adopt_change() {
+    adopt_setup();
+    if (!smooth() || !driver_->is_caught_up()) driver_->show_whole_step();
+  }
+
+  void adopt_setup() {
+    adopted_changes_ = driver_->changes();
+    publish_setup();
     step_seconds_ = 0;
     phases_.clear();
-    if (!smooth()) session_->shown.reset();
     frame_is_stale_ = frame_before_change_ = true;
     measured_ = false;
     // What measuring cost with the old setup says nothing about the new one.
-    measure_after_ = std::min(measure_after_, now() + 1);
+    measure_after_ = std::min(measure_after_, wall_seconds() + 1);
     restart_clocks();
   }
 
-  void notify(void (WorkerObserver::*event)(Session&)) {
-    for (const auto& observer : observers_) ((*observer).*event)(*session_);
+  void notify(void (WorkerObserver::*event)(Driver&)) {
+    for (const auto& observer : observers_) ((*observer).*event)(*driver_);
   }
 
   // A stream of changes, as from a slider, still shows its effect.
-  bool frame_comes_first() { return frame_before_change_ && frame_is_due() && !session_->shown; }
+  bool frame_comes_first() { return frame_before_change_ && frame_is_due() && !driver_->is_between_steps(); }
 
   // Questions asked every frame do not starve the run.
-  bool steps_come_first() { return session_ && asked_since_steps_ && steps_are_due(); }
+  bool steps_come_first() { return driver_ && asked_since_steps_ && steps_are_due(); }
 
   // Frames.
 
   bool frame_is_due() const {
     const bool racing =
         playing_ && std::isinf(playback_.pace) && !playback_.frame_interval && !frame_before_change_;
-    return frame_is_stale_ && frame_is_wanted_ && !(racing && now() < published_at_ + kRacingFrameSeconds);
+    return frame_is_stale_ && frame_is_wanted_ &&
+           !(racing && wall_seconds() < published_at_ + kRacingFrameSeconds);
   }
 
   void publish_frame() {
@@ -241,31 +245,30 @@ class Loop {
     std::atomic_thread_fence(std::memory_order_acquire);
     (*spare)->origin = playback_.origin;
     (*spare)->follow = playback_.follow;
-    // After a change of step, the moment on show may lie more than a step ahead.
-    if (session_->shown && take_steps(1, *session_->shown)) session_->shown.reset();
-    simulation().pack(**spare, session_->shown);
+    driver_->pack(**spare);
     finished_frame_ = *spare;
-    published_at_ = now();
+    published_at_ = wall_seconds();
     frame_is_stale_ = frame_before_change_ = false;
   }
 
   // Measuring.
 
-  bool measurement_is_due() const { return !measured_ && now() >= measure_after_; }
+  bool measurement_is_due() const { return !measured_ && wall_seconds() >= measure_after_; }
 
   void measure() {
-    const double began = now();
+    const double began = wall_seconds();
     health_ = std::make_shared<Health>(simulation().health());
     notify(&WorkerObserver::measure);
     measured_ = true;
-    measure_after_ = now() + std::max(kMeasuringInterval, (now() - began) / kMeasuringShare);
+    measure_after_ =
+        wall_seconds() + std::max(kMeasuringInterval, (wall_seconds() - began) / kMeasuringShare);
   }
 
   // Stepping.
 
   void restart_clocks() {
-    if (!session_) return;
-    played_until_ = now();
+    if (!driver_) return;
+    played_until_ = wall_seconds();
     target_ = shown_time();
     behind_ = false;
     window_ = {played_until_, target_, simulation().steps()};
@@ -273,37 +276,34 @@ class Loop {
 
   // Returns false once no further step fits before `until`.
   bool take_steps(int64_t most, double until) {
-    for (const auto& observer : observers_) most = std::min(most, observer->before_steps(*session_));
-    const double began = now();
+    for (const auto& observer : observers_) most = std::min(most, observer->before_steps(*driver_));
+    const double began = wall_seconds();
     const int64_t before = simulation().steps();
     const auto account = [&] {
       const int64_t taken = simulation().steps() - before;
       if (taken == 0) return taken;
-      const double each = (now() - began) / static_cast<double>(taken);
+      const double each = (wall_seconds() - began) / static_cast<double>(taken);
       step_seconds_ = step_seconds_ > 0 ? std::lerp(step_seconds_, each, 0.3) : each;
-      if (session_->shown <= simulation().time()) session_->shown.reset();
+      if (simulation().size() != setup_->statistics.count) publish_setup();
       frame_is_stale_ = true;
       measured_ = false;
       return taken;
     };
+    const bool times_a_step = phases_.empty() || began >= time_a_step_after_;
+    std::vector<PhaseTime> phases;
     try {
-      if (most > 0 && (phases_.empty() || began >= time_a_step_after_)) {
-        std::vector<PhaseTime> phases = simulation().timed_step(until);
-        if (simulation().steps() > before) {
-          phases_ = std::move(phases);
-          time_a_step_after_ = began + kTimedStepInterval;
-        }
+      if (most > 0 && driver_->step(most, until, times_a_step ? &phases : nullptr) > 0 && times_a_step) {
+        phases_ = std::move(phases);
+        time_a_step_after_ = began + kTimedStepInterval;
       }
-      if (const int64_t left = most - (simulation().steps() - before); left > 0)
-        simulation().advance(left, until);
     } catch (...) {
       account();
       throw;
     }
     const int64_t taken = account();
     if (taken > 0) notify(&WorkerObserver::stepped);
-    if (session_->has_new_setup) {
-      adopt_simulation();
+    if (driver_->changes() != adopted_changes_) {
+      adopt_change();
       notify(&WorkerObserver::changed);
       return true;
     }
@@ -316,17 +316,17 @@ class Loop {
     if (!playing_) return false;
     if (playback_.frame_interval) return behind_ || !frame_is_stale_;
     return behind_ || (frame_is_wanted_ && !frame_is_stale_ && smooth()) ||
-           now() - played_until_ >= kSliceSeconds;
+           wall_seconds() - played_until_ >= kSliceSeconds;
   }
 
   bool smooth() const {
     return step_seconds_ > 0 ? step_seconds_ < kSmoothStepSeconds
-                             : session_->simulation.size() <= kSurelySmoothCount;
+                             : driver_->simulation().size() <= kSurelySmoothCount;
   }
 
   // The simulated time that playback should have reached by now.
   void move_target() {
-    const double elapsed = now() - played_until_;
+    const double elapsed = wall_seconds() - played_until_;
     played_until_ += elapsed;
     if (playback_.frame_interval) {
       if (!behind_ || !std::isfinite(target_)) target_ = shown_time() + *playback_.frame_interval;
@@ -345,21 +345,22 @@ class Loop {
     behind_ = take_steps(most, target_);
     if (playback_.frame_interval) frame_is_stale_ = !behind_;
     if (!behind_ && (smooth() || playback_.frame_interval) && target_ > simulation().time()) {
-      session_->shown = target_;
+      driver_->show(target_);
       frame_is_stale_ = true;
     }
-    const double span = now() - window_.began;
+    const double span = wall_seconds() - window_.began;
     if (span < kRateWindow || (simulation().steps() == window_.steps && shown_time() == window_.time)) return;
     steps_per_second_ = static_cast<double>(simulation().steps() - window_.steps) / span;
     achieved_pace_ = (shown_time() - window_.time) / span;
-    window_ = {now(), shown_time(), simulation().steps()};
+    window_ = {wall_seconds(), shown_time(), simulation().steps()};
   }
 
   WorkerMailbox& mailbox_;
-  std::optional<Session> session_;
+  std::optional<Driver> driver_;
   std::vector<std::shared_ptr<WorkerObserver>> observers_;
   std::shared_ptr<const Setup> setup_;
   uint64_t loads_ = 0;
+  uint64_t adopted_changes_ = 0;
 
   Playback playback_;
   bool playing_ = false;

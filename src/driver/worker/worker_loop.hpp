@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -8,8 +7,6 @@
 #include "driver/worker/worker_types.hpp"
 
 namespace orrery {
-
-using WallClock = std::chrono::steady_clock;
 
 // Everything that a Worker's two sides share. The mutex guards all of it but `control`.
 struct WorkerMailbox {
@@ -31,7 +28,7 @@ struct WorkerMailbox {
 
   // From the thread.
   Work work = Work::None;
-  WallClock::time_point work_began;
+  double work_began = 0;  // on the wall clock
   WorkerStatus status;
   std::shared_ptr<const Frame> frame;
   std::optional<std::string> error;

@@ -2,40 +2,22 @@
 
 #include <functional>
 
-#include "sim/simulation.hpp"
+#include "driver/driver.hpp"
 
 namespace orrery {
-
-// What a job works on.
-struct Session {
-  Simulation simulation;
-  // The time on show, which may lie within the next step. A change that moves the clock clears it.
-  Simulation::Moment shown;
-  // For a long job to report to. The simulation already does.
-  WorkControl* control = nullptr;
-  // For an observer to set when it has changed the simulation.
-  bool has_new_setup = false;
-
-  void replace(Simulation other) {
-    simulation = std::move(other);
-    simulation.set_control(control);
-    shown.reset();
-    has_new_setup = true;
-  }
-};
 
 // Watches a Worker, on its thread.
 class WorkerObserver {
  public:
   virtual ~WorkerObserver() = default;
 
-  virtual void loaded(Session& /*session*/) {}
+  virtual void loaded(Driver& /*driver*/) {}
   // Gives the most steps that may be taken now.
-  virtual int64_t before_steps(Session& /*session*/) { return Simulation::kAnySteps; }
-  virtual void stepped(Session& /*session*/) {}
-  virtual void changed(Session& /*session*/) {}
+  virtual int64_t before_steps(Driver& /*driver*/) { return Simulation::kAnySteps; }
+  virtual void stepped(Driver& /*driver*/) {}
+  virtual void changed(Driver& /*driver*/) {}
   // For costly readings, such as a force error. All of them together get a twentieth of the time.
-  virtual void measure(Session& /*session*/) {}
+  virtual void measure(Driver& /*driver*/) {}
 };
 
 // How a run is shown. Nothing here changes the trajectory.
@@ -51,7 +33,7 @@ struct Playback {
   bool operator==(const Playback&) const = default;
 };
 
-// What changes only with a load or a change.
+// What changes only with a load, a change or a merger.
 struct Setup {
   Plan plan;
   Statistics statistics;
@@ -83,9 +65,9 @@ struct WorkerTask {
 
   Kind kind = Kind::Question;
   std::string activity;
-  std::function<Simulation()> make;  // a load's first part
+  std::function<Driver()> make;  // a load's first part
   // Returns what hands over the result, so that the status can be brought up to date first.
-  std::function<std::function<void()>(Session&)> run;
+  std::function<std::function<void()>(Driver&)> run;
   std::function<void(const std::exception_ptr&)> fail;
 };
 

@@ -11,17 +11,12 @@
 #include "core/memory.hpp"
 #include "io/gadget/parts.hpp"
 #include "io/hdf5/extra_columns.hpp"
+#include "io/hdf5/restart_group.hpp"
 
 namespace orrery::hdf5 {
 namespace {
 
-constexpr int32_t kFormatVersion = 1;
-
-// A slash in a dataset's name would start a group.
-std::string swap_slashes(std::string name) {
-  for (char& letter : name) letter = letter == '/' ? '\\' : letter == '\\' ? '/' : letter;
-  return name;
-}
+constexpr int32_t kFormatVersion = 2;
 
 void write_names(Group& own, const std::vector<std::string>& names) {
   std::vector<uint64_t> named;
@@ -149,8 +144,7 @@ void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& chec
 
   Group settings = own.add_group("Settings");
   for (const auto& [key, value] : snapshot.settings) settings.set_text(key, value);
-  Group restart = own.add_group("Restart");
-  for (const auto& [key, values] : snapshot.restart) restart.add(swap_slashes(key), values);
+  write_restart_group(own, snapshot.restart);
 
   if (snapshot.units == public_units(snapshot.units)) return;
   Group exact = own.add_group("Exact");
@@ -198,10 +192,7 @@ void read_own_group(const Group& own, FileContents& contents) {
     exact.dataset("Coordinates").read(bodies.position, bodies.size());
     exact.dataset("Velocities").read(bodies.velocity, bodies.size());
   }
-  const Group restart = own.group("Restart");
-  for (const std::string& name : restart.members()) {
-    bodies.restart[swap_slashes(name)] = read_all<double>(restart.dataset(name));
-  }
+  read_restart_group(own, bodies);
 }
 
 }  // namespace orrery::hdf5

@@ -1,51 +1,37 @@
 #pragma once
 
-#include <chrono>
-
+#include "core/wall_clock.hpp"
 #include "sim/backend/backend.hpp"
 #include "sim/backend/frame_packer.hpp"
-#include "sim/collisions/contact_search.hpp"
+#include "sim/collisions/merging.hpp"
 #include "sim/diagnostics/measure.hpp"
 #include "sim/forces/sampled_error.hpp"
-#include "sim/integrators/integrator.hpp"
 
 namespace orrery {
 
 template <class Exec>
 class BackendOn final : public Backend {
  public:
-  BackendOn(int exec_argument, const Plan& plan, const Snapshot& state, Clock clock)
-      : exec_(exec_argument), clock_(clock) {
-    bodies_.upload(exec_, state);
-    start(plan, state.restart);
+  BackendOn(int exec_argument, const Plan& plan, Snapshot& state, Clock clock)
+      : exec_(exec_argument), bodies_(exec_, state), clock_(clock) {
+    dynamics_ = prepare(plan, state.restart);
   }
 
   const Plan& plan() const override { return dynamics_->plan; }
   const Clock& clock() const override { return clock_; }
+  Census census() const override { return {bodies_.size(), bodies_.massive_count()}; }
   void set_control(WorkControl* control) override { exec_.set_control(control); }
 
   void replan(const Plan& plan) override {
-    RestartState state;
-    save_integrator(state);
-    start(plan, state);
+    Archive archive;
+    save_integrator(archive);
+    dynamics_ = prepare(plan, archive);
+    bodies_.drop_scratch();
   }
 
-  void replace_bodies(const Snapshot& state, const Plan& plan) override {
-    exec_.activate();
-    bodies_.upload(exec_, state);
-    start(plan, {});
-  }
+  void change_solver(Plan plan) override { dynamics_->plan = std::move(plan); }
 
-  std::vector<uint32_t> find_contacts(const Snapshot& labels) override {
-    exec_.activate();
-    const double horizon = dynamics_->integrator->adapted_step().value_or(plan().dt);
-    return dynamics_->contacts.find(exec_, bodies_, labels, plan(), horizon);
-  }
-
-  void advance(int64_t max_steps, double until) override {
-    exec_.activate();
-    dynamics_->integrator->advance(max_steps, until);
-  }
+  void advance(int64_t max_steps, double until) override { integrator().advance(max_steps, until); }
 
   std::vector<PhaseTime> timed_step(double until) override {
     exec_.activate();
@@ -59,56 +45,77 @@ class BackendOn final : public Backend {
     return exec_.stop_timing();
   }
 
+  size_t index_of(size_t slot) override { return bodies_.index_of(exec_, slot); }
+  double next_step() override { return integrator().adapted_step().value_or(plan().dt); }
+
+  void merge_contacts(MergerChange& change) override {
+    dynamics_->merging.merge_contacts(system(*dynamics_), integrator(), change);
+  }
+
+  void prune(Labels& labels) override {
+    exec_.activate();
+    bodies_.prune(exec_, labels);
+  }
+
   void download(Snapshot& snapshot, Moment moment) override {
-    Bodies<Exec> copy;
+    Particles<Exec> copy;
     bodies_at(moment, copy).download(exec_, snapshot);
   }
 
-  void save_integrator(RestartState& state) override {
-    exec_.activate();
-    dynamics_->integrator->save(state);
-  }
+  void save_integrator(Archive& archive) override { integrator().save(archive); }
 
   BodyState body(size_t index) override {
     exec_.activate();
-    return {exec_.read(bodies_.mass.data() + index), exec_.read(bodies_.position.data() + index),
-            exec_.read(bodies_.velocity.data() + index)};
+    const size_t slot = bodies_.slot_of(exec_, index);
+    return {exec_.read(bodies_.mass() + slot), exec_.read(bodies_.position() + slot),
+            exec_.read(bodies_.velocity() + slot)};
   }
 
   void copy_bodies(const BodyArrays& to, Moment moment) override {
-    Bodies<Exec> copy;
-    const Bodies<Exec>& bodies = bodies_at(moment, copy);
-    if (to.mass != nullptr) exec_.copy(to.mass, bodies.mass.data(), bodies.size());
-    if (to.position != nullptr) exec_.copy(to.position, bodies.position.data(), bodies.size());
-    if (to.velocity != nullptr) exec_.copy(to.velocity, bodies.velocity.data(), bodies.size());
-    exec_.synchronize();
+    Particles<Exec> copy;
+    const Particles<Exec>& bodies = bodies_at(moment, copy);
+    if (to.mass != nullptr) bodies.copy_out(exec_, bodies.mass(), to.mass);
+    if (to.position != nullptr) bodies.copy_out(exec_, bodies.position(), to.position);
+    if (to.velocity != nullptr) bodies.copy_out(exec_, bodies.velocity(), to.velocity);
   }
 
+  // All that can fail is done on a copy.
   void move_bodies(const Vec3d* position, const Vec3d* velocity, Moment moment) override {
-    Bodies<Exec> copy;
-    if (&bodies_at(moment, copy) == &copy) bodies_.copy_from(exec_, copy);
-    clock_.time = moment.value_or(clock_.time);
-    if (position != nullptr) exec_.copy(bodies_.position.data(), position, bodies_.size());
-    if (velocity != nullptr) exec_.copy(bodies_.velocity.data(), velocity, bodies_.size());
-    exec_.synchronize();
-    start(plan(), {});
+    Particles<Exec> moved;
+    if (&bodies_at(moment, moved) != &moved) moved = bodies_.copy(exec_);
+    if (position != nullptr) moved.copy_in(exec_, position, moved.position());
+    if (velocity != nullptr) moved.copy_in(exec_, velocity, moved.velocity());
+    moved.drop_scratch();
+    const double time_before = std::exchange(clock_.time, moment.value_or(clock_.time));
+    try {
+      Archive nothing;
+      dynamics_ = prepare(plan(), nothing);
+    } catch (...) {
+      clock_.time = time_before;
+      throw;
+    }
+    bodies_ = std::move(moved);
   }
 
-  void pack(const Snapshot& labels, Frame& frame, Moment moment) override {
-    Bodies<Exec> copy;
-    packer_.pack(exec_, bodies_at(moment, copy), labels, frame);
+  void pack(const Labels& labels, std::optional<size_t> followed, Frame& frame, Moment moment) override {
+    Particles<Exec> copy;
+    packer_.pack(exec_, bodies_at(moment, copy), labels, followed, frame);
   }
 
-  Diagnostics diagnostics(Moment moment, const ForceLaw& law) override {
-    Bodies<Exec> copy;
-    const Bodies<Exec>& bodies = bodies_at(moment, copy);
+  Diagnostics diagnostics(Moment moment, double softening, const ForceTerms& terms) override {
+    Particles<Exec> copy;
+    const Particles<Exec>& bodies = bodies_at(moment, copy);
+    copy.drop_scratch();
     make_room();
+    ForceModel<Exec>& model = dynamics_->forces;
     const FieldBuffers field(bodies.size());
-    ForceRequest request =
-        dynamics_->gravity.request(bodies, field.acceleration.data(), field.potential.data());
-    request.softening = law.softening;
-    auditing_gravity().evaluate_mutual(bodies, request);
-    return measure(exec_, bodies, request.potential, law.fixed);
+    ForceRequest request = model.request(bodies, field.acceleration.data(), field.potential.data());
+    request.softening = softening;
+    model.evaluate_mutual(bodies, request, model.auditing_solver(bodies));
+    Diagnostics found = measure(exec_, bodies, request.potential, DeviceTerms<Exec>(exec_, terms).sum(),
+                                moment.value_or(clock_.time));
+    found.frame_velocity = terms.frame_velocity();
+    return found;
   }
 
   std::array<double, 3> lagrangian_radii() override {
@@ -117,53 +124,44 @@ class BackendOn final : public Backend {
   }
 
   Forces forces() override {
-    exec_.activate();
     make_room();
     const FieldBuffers field(bodies_.size());
-    dynamics_->gravity.evaluate(bodies_, field.acceleration.data(), field.potential.data());
-    return {field.acceleration.download(exec_), field.potential.download(exec_)};
+    dynamics_->forces.evaluate(bodies_, clock_.time, field.acceleration.data(), field.potential.data());
+    return {bodies_.download(exec_, field.acceleration.data()),
+            bodies_.download(exec_, field.potential.data())};
   }
 
-  std::vector<CellBox> cell_boxes(size_t most) override {
-    exec_.activate();
-    return dynamics_->gravity.solver().cell_boxes(most);
-  }
+  std::vector<CellBox> cell_boxes(size_t most) override { return solver().cell_boxes(most); }
 
   ForceError force_error(size_t samples) override {
-    exec_.activate();
+    ForceSolver& tried = solver();
     const Buffer<Vec3d, Exec> acceleration(bodies_.size());
-    const ForceRequest request = dynamics_->gravity.request(bodies_, acceleration.data());
-    dynamics_->gravity.evaluate_mutual(bodies_, request);
+    const ForceRequest request = dynamics_->forces.request(bodies_, acceleration.data());
+    dynamics_->forces.evaluate_mutual(bodies_, request, tried);
     return sampled_error(exec_, request, samples);
   }
 
   double time_forces(int64_t times) override {
-    exec_.activate();
+    solver();
     const Buffer<Vec3d, Exec> acceleration(bodies_.size());
-    const auto evaluate = [&] { dynamics_->gravity.evaluate(bodies_, acceleration.data()); };
-    const auto start = std::chrono::steady_clock::now();
+    const auto evaluate = [&] { dynamics_->forces.evaluate(bodies_, clock_.time, acceleration.data()); };
+    const double start = wall_seconds();
     evaluate();
-    dynamics_->gravity.repeat(bodies_, times - 1, evaluate);
+    dynamics_->forces.repeat(bodies_, times - 1, evaluate);
     exec_.synchronize();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-           static_cast<double>(times);
+    return (wall_seconds() - start) / static_cast<double>(times);
   }
 
-  std::optional<KernelResources> main_kernel() override {
-    exec_.activate();
-    return dynamics_->gravity.solver().main_kernel();
-  }
+  std::optional<KernelResources> main_kernel() override { return solver().main_kernel(); }
 
  private:
   // What a change of settings replaces.
   struct Dynamics {
-    Dynamics(Exec& exec, Plan chosen) : plan(std::move(chosen)), gravity(exec, plan) {}
+    Dynamics(Exec& exec, Plan chosen) : plan(std::move(chosen)), forces(exec, plan) {}
 
     Plan plan;
-    Gravity<Exec> gravity;
-    Plan exact_plan;
-    std::optional<Gravity<Exec>> exact_gravity;
-    ContactFinder<Exec> contacts;
+    ForceModel<Exec> forces;
+    collisions::Merging<Exec> merging;
     std::unique_ptr<Integrator<Exec>> integrator;
   };
 
@@ -174,45 +172,47 @@ class BackendOn final : public Backend {
     Buffer<double, Exec> potential;
   };
 
-  void start(const Plan& plan, const RestartState& state) {
+  System<Exec> system(Dynamics& dynamics) { return {exec_, dynamics.plan, dynamics.forces, bodies_, clock_}; }
+
+  std::unique_ptr<Dynamics> prepare(const Plan& plan, Archive& archive) {
     auto dynamics = std::make_unique<Dynamics>(exec_, plan);
-    dynamics->integrator =
-        make_integrator(System<Exec>{exec_, dynamics->plan, dynamics->gravity, bodies_, clock_});
-    dynamics->integrator->restore(state);
-    dynamics_ = std::move(dynamics);
+    if constexpr (Exec::kIsGpu) {
+      dynamics->integrator = plan.integrator->on_gpu(system(*dynamics));
+    } else {
+      dynamics->integrator = plan.integrator->on_cpu(system(*dynamics));
+    }
+    dynamics->integrator->restore(archive);
+    return dynamics;
   }
 
-  // An integrator that sums its own forces resolves binaries whose energy a coarser solver would misjudge.
-  Gravity<Exec>& auditing_gravity() {
-    Dynamics& now = *dynamics_;
-    const bool is_exact =
-        now.plan.solver->all_pairs && now.plan.solver_options.precision == Precision::Double;
-    if (is_exact || !now.plan.integrator->adapts) return now.gravity;
-    if (!now.exact_gravity) {
-      now.exact_plan = now.plan;
-      now.exact_plan.solver_options.precision = Precision::Double;
-      now.exact_plan.solver = &fastest_all_pairs(now.plan.device, Precision::Double, bodies_.massive_count);
-      now.exact_gravity.emplace(exec_, now.exact_plan);
-    }
-    return *now.exact_gravity;
+  // These two also make this GPU the calling thread's.
+  Integrator<Exec>& integrator() {
+    exec_.activate();
+    return *dynamics_->integrator;
+  }
+
+  ForceSolver& solver() {
+    exec_.activate();
+    return dynamics_->forces.solver();
   }
 
   // Only where memory counts for more than the time that it takes to allocate again.
   void make_room() {
-    if (bodies_.size() > size_t{1} << 24) dynamics_->integrator->release_scratch();
+    exec_.activate();
+    if (bodies_.size() > size_t{1} << 24) integrator().release_scratch();
   }
 
-  const Bodies<Exec>& bodies_at(Moment moment, Bodies<Exec>& copy) {
+  const Particles<Exec>& bodies_at(Moment moment, Particles<Exec>& copy) {
     exec_.activate();
     if (!moment || *moment == clock_.time) return bodies_;
     make_room();
-    copy.copy_from(exec_, bodies_);
-    dynamics_->integrator->advance_copy(copy, *moment);
+    copy = bodies_.copy(exec_);
+    integrator().advance_copy(copy, *moment);
     return copy;
   }
 
   Exec exec_;
-  Bodies<Exec> bodies_;
+  Particles<Exec> bodies_;
   Clock clock_;
   std::unique_ptr<Dynamics> dynamics_;
   FramePacker<Exec> packer_;

@@ -3,7 +3,7 @@
 
 namespace orrery {
 
-std::unique_ptr<Backend> make_cpu_backend(const Plan& plan, const Snapshot& state, Clock clock) {
+std::unique_ptr<Backend> make_cpu_backend(const Plan& plan, Snapshot& state, Clock clock) {
   return std::make_unique<BackendOn<CpuExec>>(static_cast<int>(plan.settings.threads), plan, state, clock);
 }
 

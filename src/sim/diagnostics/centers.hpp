@@ -3,23 +3,11 @@
 // Finds the point that a camera follows.
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/arithmetic.hpp"
 #include "sim/state/particles.hpp"
 
 namespace orrery {
-
-// The body with this name, or this number from 1.
-inline std::optional<size_t> find_body(const Snapshot& labels, std::string_view word) {
-  const auto named = std::ranges::find(labels.name, word);
-  if (named != labels.name.end()) return named - labels.name.begin();
-  size_t number = 0;
-  const char* end = word.data() + word.size();
-  if (std::from_chars(word.data(), end, number).ptr != end || number < 1 || number > labels.id.size())
-    return std::nullopt;
-  return number - 1;
-}
 
 struct WeightedSum {
   Vec3d moment;
@@ -28,7 +16,7 @@ struct WeightedSum {
 
 // The centre of the mass within about `reach` of `start`, from every `stride`-th body.
 template <class Exec>
-Vec3d center_near(Exec& exec, const Bodies<Exec>& bodies, Vec3d start, double reach, size_t stride) {
+Vec3d center_near(Exec& exec, const Particles<Exec>& bodies, Vec3d start, double reach, size_t stride) {
   const Sources sources = bodies.sources();
   const auto term = [=] ORRERY_HD(size_t k) {
     const Vec3d offset = sources.position[k * stride] - start;
@@ -46,19 +34,16 @@ Vec3d center_near(Exec& exec, const Bodies<Exec>& bodies, Vec3d start, double re
 template <class Exec>
 class Follower {
  public:
-  // Empty for "none", or a body that is not there.
-  std::optional<Vec3d> find(Exec& exec, const Bodies<Exec>& bodies, const Snapshot& labels,
-                            std::string_view what, double length_scale) {
+  // `body` is the index of the one that `what` names, if any. Empty for "none", or a body that is not there.
+  std::optional<Vec3d> find(Exec& exec, const Particles<Exec>& bodies, std::string_view what,
+                            std::optional<size_t> body, double length_scale) {
     if (what != "densest") densest_.reset();
-    if (what == "none") return std::nullopt;
     const auto center = [&] {
       return center_near(exec, bodies, {}, std::numeric_limits<double>::infinity(), 1);
     };
     if (what == "center") return center();
-    if (what != "densest") {
-      const std::optional<size_t> index = find_body(labels, what);
-      return index ? std::optional(exec.read(bodies.position.data() + *index)) : std::nullopt;
-    }
+    if (body) return exec.read(bodies.position() + bodies.slot_of(exec, *body));
+    if (what != "densest") return std::nullopt;
     // A sphere that shrinks onto a peak. Starting from the last one keeps it from jumping between two
     // galaxies.
     const size_t stride = (bodies.size() >> 14) | 1;

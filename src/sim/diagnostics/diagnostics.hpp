@@ -13,21 +13,32 @@ struct Diagnostics {
   double time = 0;
   double mass = 0;
   double kinetic_energy = 0;
-  double potential_energy = 0;  // with the same softening as the forces, and in the fixed potential
+  double potential_energy = 0;  // with the same softening as the forces, and in the potentials
   Vec3d center_of_mass{};
   Vec3d momentum{};
   Vec3d angular_momentum{};
-  // With a fixed potential: the bodies' energy in each other's field, plus the sum of x . F from that one.
-  std::optional<double> virial_about_origin;
+  // With potentials: the bodies' energy in each other's field, plus the sum of x . F about each one's centre.
+  std::optional<double> external_virial;
+  Vec3d frame_velocity{};  // of those potentials
 
   double energy() const { return kinetic_energy + potential_energy; }
 
-  // 2K / |U|, with K about the centre of mass unless there is a fixed potential: 1 in equilibrium.
-  double virial_ratio() const {
-    if (potential_energy == 0 || virial_about_origin == 0) return 0;
-    if (virial_about_origin) return 2 * kinetic_energy / -*virial_about_origin;
-    return (2 * kinetic_energy - norm2(momentum) / mass) / -potential_energy;
+  double kinetic_energy_in(Vec3d frame) const {
+    return kinetic_energy - dot(momentum, frame) + mass * norm2(frame) / 2;
   }
+
+  // 2K / |U|, with K about the centre of mass, or about the potentials if there are any: 1 in equilibrium.
+  double virial_ratio() const {
+    const double virial = external_virial.value_or(potential_energy);
+    return virial == 0 ? 0
+                       : 2 * kinetic_energy_in(external_virial ? frame_velocity : momentum / mass) / -virial;
+  }
+};
+
+// What mergers add. They keep the mass, the momentum and the centre of mass.
+struct MergerChange {
+  double energy = 0;
+  Vec3d angular_momentum{};
 };
 
 inline constexpr std::array<double, 3> kLagrangianFractions{0.1, 0.5, 0.9};
@@ -35,15 +46,16 @@ inline constexpr std::array<double, 3> kLagrangianFractions{0.1, 0.5, 0.9};
 // How well a run has kept what it should.
 struct Health {
   Diagnostics now;
-  // Relative, and net of what damping, mergers, edits and changes of the force law did. What a fixed
-  // potential does not conserve is left out.
+  // Relative, and net of what the terms, mergers, edits and changes of the force law did. What the terms do
+  // not conserve is left out.
   double energy_error = 0;
   double momentum_error = 0;
   double angular_momentum_error = 0;
   std::array<double, 3> lagrangian_radii{};  // about the centre of the inner half, for kLagrangianFractions
 
+  double work = 0;  // the energy that drag and moving potentials have given
+
   // The energy that each has taken away.
-  double damped_energy = 0;
   double merged_energy = 0;
   double edited_energy = 0;  // by edits and changes of the force law
 

@@ -1,120 +1,171 @@
 #include "sim/diagnostics/ledger.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace orrery {
 namespace {
 
+using enum Conservation::AngularMomentum;
+
 double relative(double change, double scale) { return scale > 0 ? change / scale : change; }
 
-// The part that is conserved. About the centre of mass it does not depend on where the system sits.
-Vec3d conserved_angular_momentum(const Diagnostics& state, const ForceLaw& law) {
-  if (law.fixed.empty()) return state.angular_momentum - cross(state.center_of_mass, state.momentum);
-  return law.fixed.is_spherical() ? state.angular_momentum : Vec3d{0, 0, state.angular_momentum.z};
+Vec3d conserved_part(Vec3d angular_momentum, const Conservation& kept) {
+  if (kept.angular_momentum == None) return {};
+  return kept.angular_momentum == AboutVerticalAxis ? Vec3d{0, 0, angular_momentum.z} : angular_momentum;
 }
 
-Vec3d conserved_momentum(const Diagnostics& state, const ForceLaw& law) {
-  return law.fixed.empty() ? state.momentum : Vec3d{};
+// About the centre of mass it does not depend on where the system sits.
+Vec3d conserved_angular_momentum(const Diagnostics& state, const ForceTerms& terms) {
+  const Conservation& kept = terms.conservation();
+  const Vec3d pivot = kept.angular_momentum == AboutCenterOfMass ? state.center_of_mass : kept.point;
+  return conserved_part(state.angular_momentum - cross(pivot, state.momentum), kept);
+}
+
+Vec3d conserved_momentum(const Diagnostics& state, const ForceTerms& terms) {
+  return terms.conservation().momentum ? state.momentum : Vec3d{};
+}
+
+struct EnergyErrors {
+  double own;        // of the steps that the present method has taken
+  double inherited;  // from the steps before those
+  bool has_stepped;
+};
+
+void judge(const Statistics& system, const Plan& plan, const EnergyErrors& errors, Health& health) {
+  const IntegratorRules& rules = *plan.integrator->rules;
+  const double tolerance = rules.tolerance(system);
+  const bool has_inherited = errors.inherited > tolerance;
+  health.accurate = errors.has_stepped ? errors.own <= tolerance : !has_inherited;
+  Advice advice{has_inherited ? "accurate since the settings last changed" : "accurate"};
+  if (!health.accurate && !errors.has_stepped) {
+    advice = {"no step has been taken since the settings changed"};
+  } else if (!health.accurate) {
+    advice = rules.blame(system, plan, errors.own);
+    if (plan.solver_options.precision == Precision::Single &&
+        plan.suited_precision.value == Precision::Double && plan.settings.precision == "single")
+      advice.cure["precision"] = "double";
+  } else if (const std::optional<Advice> warning = rules.warn(system, plan)) {
+    advice = *warning;
+  }
+  health.verdict = advice.verdict;
+  if (has_inherited)
+    health.verdict +=
+        fmt::format("; an energy error of {:.2g} is inherited from the earlier steps", errors.inherited);
+  health.cure = advice.cure;
 }
 
 }  // namespace
 
-Ledger::Ledger(const Diagnostics& start, const Clock& clock, const ForceLaw& law, double size)
-    : law_(law),
-      size_(size),
+Ledger::Ledger(const Diagnostics& start, const Clock& clock, const Plan& plan)
+    : law_(plan.law()),
+      terms_(plan.terms),
+      method_(plan.method()),
+      size_(plan.scales.length),
       time_(clock.time),
-      damped_energy_(clock.damped_energy),
+      work_at_time_(clock.work),
       energy_(start.energy()),
-      momentum_(conserved_momentum(start, law)),
-      angular_momentum_(conserved_angular_momentum(start, law)) {
+      momentum_(conserved_momentum(start, terms_)),
+      angular_momentum_(conserved_angular_momentum(start, terms_)) {
   widen_scales(start);
 }
 
+std::optional<Ledger> Ledger::take_from(Archive& archive, const Plan& plan, const Units& units) {
+  std::optional<Ledger> ledger = archive.take<Ledger>("ledger");
+  if (!ledger) return ledger;
+  const ForceLaw& law = ledger->law_;
+  try {
+    ledger->terms_ = law == plan.law() ? plan.terms : ForceTerms(law.potential, law.damping, units);
+  } catch (const UsageError& error) {
+    require_sound_state(false, "ledger", error.what());
+  }
+  return ledger;
+}
+
 void Ledger::widen_scales(const Diagnostics& state) {
+  // Where the potential's zero is arbitrary, so is the total energy, and the virial stands in for it.
+  const bool has_zero = terms_.conservation().energy_has_natural_zero;
+  const double at_play =
+      state.kinetic_energy + std::abs(has_zero ? state.potential_energy : state.external_virial.value_or(0));
   // Near zero, as on a parabolic orbit, the total is no measure of the energies at play.
-  const double at_play = state.kinetic_energy + std::abs(state.potential_energy);
-  const double total = std::abs(state.energy());
+  const double total = has_zero ? std::abs(state.energy()) : 0;
   const double momentum = std::sqrt(state.mass * (state.kinetic_energy + at_play));
   energy_scale_ = std::max(energy_scale_, total > 1e-3 * at_play ? total : at_play);
   momentum_scale_ = std::max(momentum_scale_, momentum);
   angular_momentum_scale_ = std::max(
-      {angular_momentum_scale_, norm(conserved_angular_momentum(state, law_)), momentum * size_ / 10});
+      {angular_momentum_scale_, norm(conserved_angular_momentum(state, terms_)), momentum * size_ / 10});
 }
 
-// Damping can bind a system far more tightly than it began.
-double Ledger::energy_scale() const { return std::max(energy_scale_, std::abs(energy_)); }
+// Drag can bind a system far more tightly than it began, and a moving potential can fling it away.
+double Ledger::energy_scale() const {
+  return std::max(energy_scale_, std::abs(terms_.conservation().energy_has_natural_zero ? energy_ : work_));
+}
 
-void Ledger::follow_damping(const Clock& clock) {
-  const double decay = std::exp(-law_.damping * (clock.time - time_));
-  const double taken = clock.damped_energy - damped_energy_;
+void Ledger::follow(const Clock& clock) {
+  const double decay = std::exp(-terms_.conservation().decay_rate * (clock.time - time_));
+  const double given = clock.work - work_at_time_;
   momentum_ *= decay;
   angular_momentum_ *= decay;
-  energy_ -= taken;
-  damped_in_all_ += taken;
+  energy_ += given;
+  work_ += given;
   time_ = clock.time;
-  damped_energy_ = clock.damped_energy;
+  work_at_time_ = clock.work;
 }
 
 void Ledger::move_clock(const Clock& from, const Clock& to) {
-  follow_damping(from);
+  follow(from);
   time_ = to.time;
-  damped_energy_ = to.damped_energy;
+  work_at_time_ = to.work;
 }
 
-void Ledger::book(Cause cause, const Diagnostics& before, const Diagnostics& after, const Clock& clock,
-                  const ForceLaw& law) {
-  follow_damping(clock);
+void Ledger::book_edit(const Diagnostics& before, const Diagnostics& after, const Clock& clock,
+                       const Plan& plan) {
+  follow(clock);
   const double taken = before.energy() - after.energy();
   energy_ -= taken;
-  (cause == Cause::Merger ? merged_energy_ : edited_energy_) += taken;
-  momentum_ += conserved_momentum(after, law) - conserved_momentum(before, law_);
-  angular_momentum_ += conserved_angular_momentum(after, law) - conserved_angular_momentum(before, law_);
-  law_ = law;
+  edited_energy_ += taken;
+  momentum_ += conserved_momentum(after, plan.terms) - conserved_momentum(before, terms_);
+  angular_momentum_ +=
+      conserved_angular_momentum(after, plan.terms) - conserved_angular_momentum(before, terms_);
+  law_ = plan.law();
+  terms_ = plan.terms;
   widen_scales(after);
 }
 
-void Ledger::audit(const Diagnostics& now, const Clock& clock, Health& health) {
+void Ledger::book_mergers(const MergerChange& change, const Clock& clock) {
+  follow(clock);
+  energy_ += change.energy;
+  merged_energy_ -= change.energy;
+  angular_momentum_ += conserved_part(change.angular_momentum, terms_.conservation());
+  energy_scale_ = energy_scale();
+}
+
+void Ledger::change_method(const Diagnostics& now, const Clock& clock, const Plan& plan) {
+  follow(clock);
+  inherited_error_ = now.energy() - energy_;
+  method_ = plan.method();
+  method_since_step_ = clock.steps;
+}
+
+void Ledger::audit(const Diagnostics& now, const Clock& clock, const Statistics& system, const Plan& plan,
+                   Health& health) const {
   // On a copy, so that the books do not depend on how often they are looked at.
   Ledger due = *this;
-  due.follow_damping(clock);
-  last_discrepancy_ = relative(now.energy() - due.energy_, due.energy_scale());
-  health.energy_error = std::abs(last_discrepancy_);
-  health.momentum_error = relative(norm(conserved_momentum(now, law_) - due.momentum_), momentum_scale_);
-  health.angular_momentum_error =
-      relative(norm(conserved_angular_momentum(now, law_) - due.angular_momentum_), angular_momentum_scale_);
-  health.damped_energy = due.damped_in_all_;
+  due.follow(clock);
+  const auto energy_error = [&](double error) { return std::abs(relative(error, due.energy_scale())); };
+  health.energy_error = energy_error(now.energy() - due.energy_);
+  health.momentum_error = relative(norm(conserved_momentum(now, terms_) - due.momentum_), momentum_scale_);
+  health.angular_momentum_error = relative(
+      norm(conserved_angular_momentum(now, terms_) - due.angular_momentum_), angular_momentum_scale_);
+  health.work = due.work_;
   health.merged_energy = merged_energy_;
   health.edited_energy = edited_energy_;
-}
-
-double Ledger::energy_error_to_judge() const {
-  return std::min(std::abs(last_discrepancy_ - excused_energy_), std::abs(last_discrepancy_));
-}
-
-std::vector<double*> Ledger::numbers() {
-  std::vector<double*> all{&size_,          &time_,           &damped_energy_,          &energy_,
-                           &energy_scale_,  &momentum_scale_, &angular_momentum_scale_, &damped_in_all_,
-                           &merged_energy_, &edited_energy_,  &excused_energy_};
-  for (int axis = 0; axis < 3; ++axis) all.insert(all.end(), {&momentum_[axis], &angular_momentum_[axis]});
-  return all;
-}
-
-void Ledger::save(RestartState& state) const {
-  Ledger copy = *this;
-  std::vector<double>& saved = state["ledger"] = {};
-  for (const double* number : copy.numbers()) saved.push_back(*number);
-  state["ledger_law"] = law_.numbers();
-}
-
-std::optional<Ledger> Ledger::restore(const RestartState& state) {
-  const auto saved = state.find("ledger");
-  const auto law = state.find("ledger_law");
-  Ledger ledger;
-  const std::vector<double*> numbers = ledger.numbers();
-  if (saved == state.end() || law == state.end() || saved->second.size() != numbers.size()) return {};
-  for (size_t k = 0; k < numbers.size(); ++k) *numbers[k] = saved->second[k];
-  ledger.law_ = ForceLaw::from_numbers(law->second);
-  return ledger;
+  const bool has_stepped = clock.steps > method_since_step_ || now.time > clock.time;
+  judge(system, plan,
+        {energy_error(now.energy() - due.energy_ - inherited_error_), energy_error(inherited_error_),
+         has_stepped},
+        health);
 }
 
 }  // namespace orrery

@@ -1,52 +1,74 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/diagnostics/diagnostics.hpp"
-#include "sim/forces/force_law.hpp"
+#include "sim/planning/plan.hpp"
 #include "sim/state/clock.hpp"
 
 namespace orrery {
 
-// What the energy, momentum and angular momentum ought to be. Damping changes them in a known way, and every
+// What the energy, momentum and angular momentum ought to be. The terms change them in a known way, and every
 // jump that is not the integrator's doing is booked.
 class Ledger {
  public:
-  enum class Cause { Merger, Edit };
+  Ledger() = default;
+  Ledger(const Diagnostics& start, const Clock& clock, const Plan& plan);
 
-  // `size` is that of the system.
-  Ledger(const Diagnostics& start, const Clock& clock, const ForceLaw& law, double size);
-
+  // The plan's own may have changed since they were last booked.
   const ForceLaw& law() const { return law_; }
+  const ForceTerms& terms() const { return terms_; }
+  const SettingsText& method() const { return method_; }
 
-  // `before` is under the ledger's law, and `after` under `law`, which becomes the ledger's.
-  void book(Cause cause, const Diagnostics& before, const Diagnostics& after, const Clock& clock,
-            const ForceLaw& law);
+  // An edit, or a change of the force law. `before` is under the ledger's law, and `after` under the plan's.
+  void book_edit(const Diagnostics& before, const Diagnostics& after, const Clock& clock, const Plan& plan);
+  void book_mergers(const MergerChange& change, const Clock& clock);
+  // From here on, the verdict is on the plan's method alone. The error so far is inherited.
+  void change_method(const Diagnostics& now, const Clock& clock, const Plan& plan);
   // For a run whose clock has been set anew.
   void move_clock(const Clock& from, const Clock& to);
 
-  // Fills in the errors and the energies booked.
-  void audit(const Diagnostics& now, const Clock& clock, Health& health);
+  // Fills in the errors, the energies booked and the verdict.
+  void audit(const Diagnostics& now, const Clock& clock, const Statistics& system, const Plan& plan,
+             Health& health) const;
 
-  // After a change of method the verdict is on the new one alone.
-  void judge_afresh() { excused_energy_ = last_discrepancy_; }
-  double energy_error_to_judge() const;
+  static std::optional<Ledger> take_from(Archive& archive, const Plan& plan, const Units& units);
 
-  void save(RestartState& state) const;
-  static std::optional<Ledger> restore(const RestartState& state);
+  static constexpr int64_t kVersion = 1;
+  template <class Self, class Field>
+  static void visit(Self& self, Field& field) {
+    ForceLaw::visit(self.law_, field);
+    field("method", self.method_);
+    field("method_since_step", self.method_since_step_);
+    field("size", self.size_);
+    field("time", self.time_);
+    field("work_at_time", self.work_at_time_);
+    field("energy", self.energy_);
+    field("momentum", self.momentum_);
+    field("angular_momentum", self.angular_momentum_);
+    field("energy_scale", self.energy_scale_);
+    field("momentum_scale", self.momentum_scale_);
+    field("angular_momentum_scale", self.angular_momentum_scale_);
+    field("work", self.work_);
+    field("merged_energy", self.merged_energy_);
+    field("edited_energy", self.edited_energy_);
+    field("inherited_error", self.inherited_error_);
+  }
 
  private:
-  Ledger() = default;
-
-  void follow_damping(const Clock& clock);
+  void follow(const Clock& clock);
   void widen_scales(const Diagnostics& state);
   double energy_scale() const;
-  std::vector<double*> numbers();
 
   ForceLaw law_;
+  ForceTerms terms_;
+  SettingsText method_;
+  int64_t method_since_step_ = -1;  // -1 if it has never changed
   double size_ = 1;
 
-  // Expected at time_, when damping had taken damped_energy_.
+  // Expected at time_, when the clock's work was work_at_time_.
   double time_ = 0;
-  double damped_energy_ = 0;
+  double work_at_time_ = 0;
   double energy_ = 0;
   Vec3d momentum_{};
   Vec3d angular_momentum_{};
@@ -55,11 +77,10 @@ class Ledger {
   double momentum_scale_ = 0;
   double angular_momentum_scale_ = 0;
 
-  double damped_in_all_ = 0;
+  double work_ = 0;
   double merged_energy_ = 0;
   double edited_energy_ = 0;
-  double last_discrepancy_ = 0;
-  double excused_energy_ = 0;
+  double inherited_error_ = 0;  // an energy, with its sign
 };
 
 }  // namespace orrery

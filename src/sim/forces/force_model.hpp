@@ -1,120 +1,132 @@
 #pragma once
 
+#include "sim/forces/direct/jerk_sum.hpp"
+#include "sim/forces/terms/term_table.hpp"
 #include "sim/planning/plan.hpp"
 #include "sim/state/particles.hpp"
 
 namespace orrery {
 
-// Everything that pulls on the bodies.
+// A ForceTerms, with its list in the memory of a device.
 template <class Exec>
-class Gravity {
+class DeviceTerms {
  public:
-  Gravity(Exec& exec, const Plan& plan)
-      : exec_(exec), plan_(plan), solver_(plan.solver->make(exec, plan.solver_options)) {}
+  DeviceTerms(Exec& exec, const ForceTerms& terms)
+      : list_(exec, terms.list()), sum_(terms.sum(list_.data())) {}
 
-  ForceRequest request(const Bodies<Exec>& bodies, Vec3d* acceleration, double* potential = nullptr) const {
-    return {.sources = bodies.sources(),
+  const terms::TermSum& sum() const { return sum_; }
+
+ private:
+  Buffer<terms::Term, Exec> list_;
+  terms::TermSum sum_;
+};
+
+// Everything that accelerates the bodies: their gravity on each other, from a solver, and the terms.
+// Integrators take their forces from here, and know nothing of what the terms are.
+template <class Exec>
+class ForceModel {
+ public:
+  // The plan outlives this, and its solver may change between calls.
+  ForceModel(Exec& exec, const Plan& plan) : exec_(exec), plan_(plan), terms_(exec, plan.terms) {}
+
+  const terms::TermSum& terms() const { return terms_.sum(); }
+
+  // What depends on positions alone: the bodies' gravity and the potentials.
+  void evaluate(const Particles<Exec>& bodies, double time, Vec3d* acceleration,
+                double* potential = nullptr) {
+    exec_.mark("force");
+    evaluate_mutual(bodies, request(bodies, acceleration, potential), solver());
+    if (plan_.terms.has_potentials())
+      exec_.for_each(bodies.size(), AddPotentials{terms(), time, bodies.position(), acceleration, potential});
+    exec_.mark("integration");
+  }
+
+  // For every body, with the tracers as sources without mass.
+  ForceRequest request(const Particles<Exec>& bodies, Vec3d* acceleration,
+                       double* potential = nullptr) const {
+    return request({bodies.position(), bodies.mass(), bodies.size(), bodies.total_mass()}, acceleration,
+                   potential);
+  }
+
+  ForceRequest request(const Sources& sources, Vec3d* acceleration, double* potential) const {
+    return {.sources = sources,
             .gravitational_constant = plan_.gravitational_constant,
             .softening = plan_.softening,
             .acceleration = acceleration,
             .potential = potential};
   }
 
-  // Of the bodies and the fixed potential together.
-  void evaluate(const Bodies<Exec>& bodies, Vec3d* acceleration, double* potential = nullptr) {
-    exec_.mark("force");
-    evaluate_mutual(bodies, request(bodies, acceleration, potential));
-    if (!plan_.fixed.empty())
-      exec_.for_each(bodies.size(), AddFixed{plan_.fixed, bodies.position.data(), acceleration, potential});
-    exec_.mark("integration");
+  // The bodies' gravity alone. `all` is a request for every body.
+  void evaluate_mutual(const Particles<Exec>& bodies, ForceRequest all, ForceSolver& with) {
+    // A few tracers cost less as sources without mass than in a call of their own.
+    if (bodies.tracer_count() * 8 <= bodies.size()) return with.evaluate(all);
+    const size_t massive = bodies.massive_count();
+    if (massive == 0) {
+      exec_.zero(all.acceleration, bodies.size());
+      if (all.potential != nullptr) exec_.zero(all.potential, bodies.size());
+      return;
+    }
+    all.sources = bodies.sources();
+    with.evaluate(all);
+    all.separate_targets = Points{bodies.position() + massive, bodies.tracer_count()};
+    all.acceleration += massive;
+    if (all.potential != nullptr) all.potential += massive;
+    with.evaluate(all);
   }
 
-  // Of the bodies on each other. `all` is a request for every body.
-  void evaluate_mutual(const Bodies<Exec>& bodies, const ForceRequest& all) {
-    // A few tracers cost less as sources without mass than in a call of their own.
-    if (bodies.tracer_count() * 8 <= bodies.size()) return solver_->evaluate(all);
-    const size_t count = bodies.size();
-    const size_t massive = bodies.massive_count;
-    const InSlots sorted{position_.resize(count), mass_.resize(count), acceleration_.resize(count),
-                         all.potential != nullptr ? potential_.resize(count) : nullptr};
-    exec_.for_each(count, Gather{bodies.slots(), all.sources, sorted});
-    if (massive > 0) {
-      ForceRequest part = all;
-      part.sources = {sorted.position, sorted.mass, massive, bodies.total_mass};
-      part.acceleration = sorted.acceleration;
-      part.potential = sorted.potential;
-      solver_->evaluate(part);
-      part.separate_targets = Points{sorted.position + massive, count - massive};
-      part.acceleration += massive;
-      if (part.potential != nullptr) part.potential += massive;
-      solver_->evaluate(part);
-    }
-    exec_.for_each(count, Scatter{bodies.slots(), sorted, all.acceleration, all.potential});
+  // For an integrator that wants jerks too, for a few targets at a time.
+  JerkSum<Exec> make_jerk_sum() const {
+    return {exec_,
+            {plan_.gravitational_constant, plan_.softening, plan_.solver_options.precision,
+             plan_.scales.length, plan_.scales.time}};
   }
 
   // Calls `work`, which evaluates these bodies in the same way each time and has done so once already.
   template <class Work>
-  void repeat(const Bodies<Exec>& bodies, int64_t times, const Work& work) {
-    if (times > 0 && solver_->is_replayable(bodies.size())) return exec_.repeat(times, work);
+  void repeat(const Particles<Exec>& bodies, int64_t times, const Work& work) {
+    if (times > 0 && solver().is_replayable(bodies.size())) return exec_.repeat(times, work);
     for (; times > 0; --times) work();
   }
 
-  ForceSolver& solver() { return *solver_; }
+  ForceSolver& solver() { return solver(*plan_.solver, plan_.solver_options.precision); }
 
-  struct InSlots {
-    Vec3d* position;
-    double* mass;
-    Vec3d* acceleration;
-    double* potential;
-  };
-
-  struct Gather {
-    Slots slots;
-    Sources bodies;
-    InSlots sorted;
-
-    ORRERY_HD void operator()(size_t slot) const {
-      sorted.position[slot] = bodies.position[slots.body(slot)];
-      sorted.mass[slot] = bodies.mass[slots.body(slot)];
-      if (bodies.total_mass > 0) return;
-      sorted.acceleration[slot] = {};
-      if (sorted.potential != nullptr) sorted.potential[slot] = 0;
+  // Each is made when it is first needed, and then kept with its buffers.
+  ForceSolver& solver(const SolverInfo& info, Precision precision) {
+    std::unique_ptr<ForceSolver>& made = solvers_[{&info, precision}];
+    if (!made) {
+      SolverOptions options = plan_.solver_options;
+      options.precision = precision;
+      made = info.make(exec_, options);
     }
-  };
+    return *made;
+  }
 
-  struct Scatter {
-    Slots slots;
-    InSlots sorted;
-    Vec3d* acceleration;
-    double* potential;
+  // An integrator that sums its own forces resolves binaries whose energy a coarser solver would misjudge.
+  ForceSolver& auditing_solver(const Particles<Exec>& bodies) {
+    if (plan_.integrator->uses_solver) return solver();
+    return solver(fastest_all_pairs(plan_.device, Precision::Double, bodies.massive_count()),
+                  Precision::Double);
+  }
 
-    ORRERY_HD void operator()(size_t slot) const {
-      acceleration[slots.body(slot)] = sorted.acceleration[slot];
-      if (potential != nullptr) potential[slots.body(slot)] = sorted.potential[slot];
-    }
-  };
-
-  struct AddFixed {
-    FixedPotential fixed;
+  struct AddPotentials {
+    terms::TermSum terms;
+    double time;
     const Vec3d* position;
     Vec3d* acceleration;
     double* potential;
 
     ORRERY_HD void operator()(size_t i) const {
-      const FixedField field = fixed.at(position[i]);
-      acceleration[i] += field.acceleration;
-      if (potential != nullptr) potential[i] += field.potential;
+      const terms::Effect<double> effect = terms.potentials(position[i], time);
+      acceleration[i] += effect.acceleration;
+      if (potential != nullptr) potential[i] += effect.potential;
     }
   };
 
  private:
   Exec& exec_;
   const Plan& plan_;
-  std::unique_ptr<ForceSolver> solver_;
-  Buffer<Vec3d, Exec> position_;
-  Buffer<double, Exec> mass_;
-  Buffer<Vec3d, Exec> acceleration_;
-  Buffer<double, Exec> potential_;
+  DeviceTerms<Exec> terms_;
+  std::map<std::pair<const SolverInfo*, Precision>, std::unique_ptr<ForceSolver>> solvers_;
 };
 
 }  // namespace orrery

@@ -16,6 +16,10 @@ inline std::string_view precision_name(Precision precision) {
   return precision == Precision::Single ? "single" : "double";
 }
 
+inline Precision precision_named(std::string_view name) {
+  return name == "single" ? Precision::Single : Precision::Double;
+}
+
 struct Sources {
   const Vec3d* position = nullptr;
   const double* mass = nullptr;

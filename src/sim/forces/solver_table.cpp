@@ -81,11 +81,12 @@ const SolverInfo& fastest_all_pairs(Device device, Precision precision, size_t c
   return find_by_name(solver_table(), name, "solver");
 }
 
-bool fmm_is_faster(Device device, size_t count) {
+const SolverInfo& fastest_solver(Device device, Precision precision, size_t count) {
   // A little past the measured crossovers, since an exact answer is worth some time.
   constexpr size_t kFewestOnCpu = 30'000;
   constexpr size_t kFewestOnGpu = 100'000;
-  return count >= (device.gpu ? kFewestOnGpu : kFewestOnCpu);
+  if (count < (device.gpu ? kFewestOnGpu : kFewestOnCpu)) return fastest_all_pairs(device, precision, count);
+  return find_by_name(solver_table(), "fmm", "solver");
 }
 
 }  // namespace orrery

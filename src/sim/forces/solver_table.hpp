@@ -36,7 +36,7 @@ std::span<const SolverInfo> solver_table();
 // What `direct` stands for. A fixed rule, never a timing, so that every run gives the same bits.
 const SolverInfo& fastest_all_pairs(Device device, Precision precision, size_t count);
 
-// Where `auto` turns from `direct` to `fmm`. Likewise a fixed rule.
-bool fmm_is_faster(Device device, size_t count);
+// What `auto` stands for: that, or `fmm`. Likewise a fixed rule.
+const SolverInfo& fastest_solver(Device device, Precision precision, size_t count);
 
 }  // namespace orrery

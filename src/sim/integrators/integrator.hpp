@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/forces/force_model.hpp"
+#include "sim/integrators/failures.hpp"
 #include "sim/state/clock.hpp"
 
 namespace orrery {
@@ -10,23 +11,13 @@ template <class Exec>
 struct System {
   Exec& exec;
   const Plan& plan;
-  Gravity<Exec>& gravity;
-  Bodies<Exec>& bodies;
+  ForceModel<Exec>& forces;
+  Particles<Exec>& bodies;
   Clock& clock;
 };
 
-// Thrown where a body's position or velocity stops being finite. Simulation puts a name to it.
-struct Overflow {
-  size_t body;
-};
-
-// Thrown where a pair needs steps so short that the run would never end. Simulation puts names to it.
-struct Stall {
-  size_t body;
-  size_t partner;  // the same, if only a fixed potential pulls on the body
-};
-
-// A constructor does no heavy work, so that a switch of device answers at once.
+// Neither a constructor nor `restore` does heavy work or changes the bodies, so that a change of settings
+// answers at once, and changes nothing if it fails.
 template <class Exec>
 class Integrator {
  public:
@@ -37,7 +28,7 @@ class Integrator {
   virtual void advance(int64_t max_steps, double until) = 0;
 
   // Moves `copy`, a copy of the bodies, on to a time within the next step. The trajectory does not change.
-  virtual void advance_copy(Bodies<Exec>& copy, double time) = 0;
+  virtual void advance_copy(Particles<Exec>& copy, double time) = 0;
 
   // The length of the next step, where that is not the plan's dt.
   virtual std::optional<double> adapted_step() { return {}; }
@@ -45,13 +36,73 @@ class Integrator {
   // Frees what the next step can do without, to make room for something else.
   virtual void release_scratch() {}
 
-  // Whatever, beside the bodies and the clock, decides the next steps. Keys start with the integrator's name.
-  virtual void save(RestartState& state) = 0;
-  virtual void restore(const RestartState& state) = 0;
+  // Some bodies are about to merge. Gives their accelerations, if it keeps those as a scratch column.
+  virtual const Vec3d* before_mergers() { return nullptr; }
+  // They have, and the rest are in new slots. Unless `accelerations_hold`, that column is spoiled.
+  virtual void after_mergers(bool accelerations_hold) noexcept = 0;
+
+  // Whatever, beside the bodies and the clock, decides the next steps. `restore` takes from the archive only
+  // what it uses.
+  virtual void save(Archive& archive) = 0;
+  virtual void restore(Archive& archive) = 0;
 };
 
-// The one that the system's plan names.
-std::unique_ptr<Integrator<CpuExec>> make_integrator(System<CpuExec> system);
-std::unique_ptr<Integrator<CudaExec>> make_integrator(System<CudaExec> system);
+// An IntegratorFactory for Method<Exec>.
+template <template <class> class Method, class Exec>
+std::unique_ptr<Integrator<Exec>> construct(const System<Exec>& system) {
+  return std::make_unique<Method<Exec>>(system);
+}
+
+// Steps of one length. Time is counted in steps from an anchor, so that rounding does not pile up.
+class FixedSteps {
+ public:
+  FixedSteps(Clock& clock, double dt) : clock_(clock), anchor_{clock.time, clock.steps, dt} {}
+
+  // How many fit, up to `most`. A step that passes `until` by rounding alone still counts as ending there.
+  int64_t fitting(int64_t most, double until) const {
+    const double reachable = std::floor((until - anchor_.time) / anchor_.dt + 1e-9) - since_anchor();
+    return reachable < static_cast<double>(most) ? static_cast<int64_t>(std::max(reachable, 0.0)) : most;
+  }
+
+  void count(int64_t steps) {
+    clock_.time = time_after(steps);
+    clock_.steps += steps;
+  }
+
+  double time_after(int64_t steps) const {
+    return anchor_.time + (since_anchor() + static_cast<double>(steps)) * anchor_.dt;
+  }
+
+  void save(Archive& archive) const { archive.put("step_anchor", anchor_); }
+
+  // A new length of step starts a new count.
+  void restore(Archive& archive) {
+    const std::optional<Anchor> saved = archive.take<Anchor>("step_anchor");
+    if (!saved || saved->dt != anchor_.dt) return;
+    require_sound_state(saved->steps >= 0 && saved->steps <= clock_.steps && std::isfinite(saved->time),
+                        "step_anchor", "it is not before the clock");
+    anchor_ = *saved;
+  }
+
+ private:
+  struct Anchor {
+    double time;
+    int64_t steps;
+    double dt;
+
+    static constexpr int64_t kVersion = 1;
+    template <class Self, class Field>
+    static void visit(Self& self, Field& field) {
+      field("time", self.time);
+      field("steps", self.steps);
+      field("dt", self.dt);
+    }
+  };
+
+  double since_anchor() const { return static_cast<double>(clock_.steps - anchor_.steps); }
+
+  Clock& clock_;
+  Anchor anchor_;
+};
 
 }  // namespace orrery

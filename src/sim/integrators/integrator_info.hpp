@@ -1,22 +1,90 @@
 #pragma once
 
+// All that the rest of Orrery knows of an integrator. Each one's folder fills in one of these.
+
+#include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include "core/snapshot.hpp"
+#include "exec/exec.hpp"
+#include "sim/planning/statistics.hpp"
 
 namespace orrery {
+
+struct Plan;
+template <class Exec>
+struct System;
+template <class Exec>
+class Integrator;
+
+template <class T>
+struct Reasoned {
+  T value;
+  std::string reason;
+};
+
+// What a system asks of an integrator.
+enum class Regime {
+  FewBody,        // point masses, followed to rounding error
+  Collisional,    // many point masses, with close encounters
+  Collisionless,  // softened bodies that sample a smooth mass
+};
+
+// A finding on a run, and the settings that would mend it.
+struct Advice {
+  std::string verdict;
+  SettingsText cure;
+};
+
+// An integrator's defaults and advice. Each reads the parts of the plan that are decided before it.
+class IntegratorRules {
+ public:
+  virtual ~IntegratorRules() = default;
+
+  // Only for one that adapts.
+  virtual Reasoned<double> accuracy(const Statistics& /*system*/) const { return {}; }
+  virtual Reasoned<double> step(const Statistics& system, const Plan& plan) const = 0;
+
+  // These three may read only the numbers of bodies, since those alone are always up to date.
+  virtual bool step_is_a_limit(const Statistics& /*system*/) const { return true; }
+  virtual bool fills_a_gpu(const Statistics& system) const = 0;
+  // The largest energy error of a healthy run.
+  virtual double tolerance(const Statistics& system) const = 0;
+
+  // For a run whose energy error is past the tolerance.
+  virtual Advice blame(const Statistics& system, const Plan& plan, double error) const = 0;
+  // For one that is within it.
+  virtual std::optional<Advice> warn(const Statistics& /*system*/, const Plan& /*plan*/) const { return {}; }
+};
+
+template <class Exec>
+using IntegratorFactory = std::unique_ptr<Integrator<Exec>>(const System<Exec>& system);
 
 struct IntegratorInfo {
   std::string_view name;
   std::string_view description;
   int order = 0;
-  bool adapts = false;  // its steps follow `accuracy`, and it sums its own forces
+  std::optional<Regime> default_for;
+  bool adapts = false;      // its steps follow `accuracy`
+  bool uses_solver = true;  // otherwise it sums every pair itself
+  bool has_single_on_cpu = true;
+  bool has_single_on_gpu = true;
   size_t most_masses = kMaxBodies;
-  double tolerance = 0;  // the largest energy error of a healthy run
+  const IntegratorRules* rules = nullptr;
+  IntegratorFactory<CpuExec>* on_cpu = nullptr;
+  IntegratorFactory<CudaExec>* on_gpu = nullptr;
 };
 
-// The rows are in integrator_table.hpp.
 std::span<const IntegratorInfo> integrator_table();
+
+// The first in the table that is the default there.
+const IntegratorInfo& integrator_for(Regime regime);
+
+// For `blame`: a step or an accuracy that brings the error well within the tolerance, or "auto" if the
+// default does.
+std::string shortened(double now, double by_default, const IntegratorInfo& integrator, double tolerance,
+                      double error);
 
 }  // namespace orrery

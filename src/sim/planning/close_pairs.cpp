@@ -1,9 +1,8 @@
-#include "sim/planning/close_pairs.hpp"
-
 #include <algorithm>
 #include <limits>
 
-#include "sim/forces/pair_time.hpp"
+#include "sim/forces/pair_law.hpp"
+#include "sim/planning/statistics.hpp"
 
 namespace orrery {
 namespace {
@@ -49,9 +48,9 @@ class PairSearch {
     const Vec3d x = bodies_.position[j] - bodies_.position[i];
     const Vec3d v = bodies_.velocity[j] - bodies_.velocity[i];
     const double mass = bodies_.mass[i] + bodies_.mass[j];
-    const double strength = statistics_.gravitational_constant * mass;
-    const double latus = norm2(cross(x, v)) / strength;
-    const double eccentricity = norm(cross(v, cross(x, v)) / strength - x / norm(x));
+    const double gm = statistics_.gravitational_constant * mass;
+    const double latus = norm2(cross(x, v)) / gm;
+    const double eccentricity = norm(cross(v, cross(x, v)) / gm - x / norm(x));
     const double pericenter = std::fmin(latus / (1 + eccentricity), norm(x));
     return {i, j, norm(x), pericenter, norm(v), mass, norm(bodies_.position[i] - statistics_.center_of_mass)};
   }

@@ -1,35 +1,28 @@
 #pragma once
 
-// The physics behind each "auto". docs/physics.md gives the rules and their limits.
+// The physics behind each "auto" that is not an integrator's own. docs/physics.md gives the rules and their
+// limits. Each reads the parts of the plan that the ones before it decide.
 
 #include "sim/planning/plan.hpp"
 
 namespace orrery {
 
-template <class T>
-struct Reasoned {
-  T value;
-  std::string reason;
+Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings);
+Reasoned<double> default_softening(const Statistics& system, const Plan& plan);
+Reasoned<double> default_merge_radius(const Statistics& system);
+// Whatever the device, the solver and the integrator can do.
+Reasoned<Precision> default_precision(const Statistics& system, const Plan& plan);
+
+// For the integrators' rules: the shortest of the steps offered.
+struct ShortestStep : Reasoned<double> {
+  void offer(double step, std::string_view why = {}) {
+    if (!(step > 0 && step < value)) return;
+    value = step;
+    reason = why;
+  }
 };
 
-inline constexpr double kRadauAccuracy = 0.2;
-// A tracer's method is of lower order than that of the masses, so its steps are this much shorter.
-inline constexpr double kTracerStepShare = 0.3;
-
-Reasoned<std::string_view> default_integrator(const Statistics& statistics,
-                                              const SimulationSettings& settings);
-
-// Each of these reads the parts of the plan that the ones before it decide.
-Reasoned<double> default_softening(const Statistics& statistics, const Plan& plan);
-Reasoned<double> default_accuracy(const Statistics& statistics, const Plan& plan);
-Reasoned<double> default_step(const Statistics& statistics, const Plan& plan);
-Reasoned<double> default_merge_radius(const Statistics& statistics);
-bool fills_a_gpu(const Statistics& statistics, const Plan& plan);
-Reasoned<Precision> default_precision(const Statistics& statistics, const Plan& plan);
-
-// Whether radau moves the tracers apart from the bodies with mass.
-inline bool is_a_swarm(size_t count, size_t massive_count) {
-  return count > kMostPointMasses && massive_count < count;
-}
+// Zero if there is no pair.
+double fastest_pair_time(const Statistics& system, const Plan& plan);
 
 }  // namespace orrery

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/names.hpp"
+#include "core/settings.hpp"
 #include "sim/planning/default_rules.hpp"
 
 namespace orrery {
@@ -10,18 +11,19 @@ namespace {
 
 class Planner {
  public:
-  Planner(const Statistics& statistics, const SimulationSettings& settings)
-      : statistics_(statistics), settings_(settings) {
+  // With no plan before, everything is chosen.
+  Planner(const Plan* before, const SimulationSettings& settings, const Statistics& counted,
+          const std::function<const Statistics&()>& measure)
+      : before_(before), settings_(settings), counted_(counted), measure_(measure) {
     plan_.settings = settings;
-    plan_.gravitational_constant = statistics.gravitational_constant;
-    plan_.length_scale = statistics.half_mass_radius;
-    plan_.time_scale = statistics.crossing_time;
-    plan_.fixed = parse_potential(settings.potential, statistics.units);
+    plan_.gravitational_constant = counted.gravitational_constant;
+    plan_.scales = before != nullptr ? before->scales : Scales::of(counted);
+    plan_.terms = before != nullptr && keeps_terms()
+                      ? before->terms
+                      : ForceTerms(settings.potential, settings.damping, counted.units);
     plan_.solver_options.block_size = static_cast<int>(settings.block_size);
     plan_.solver_options.force_error = settings.force_error;
-    if (settings.solver != "auto" && settings.solver != "direct") {
-      plan_.solver = &find_by_name(solver_table(), settings.solver, "solver");
-    }
+    if (names_a_solver(settings)) named_solver_ = &find_by_name(solver_table(), settings.solver, "solver");
   }
 
   Plan choose() {
@@ -36,43 +38,87 @@ class Planner {
   }
 
  private:
+  using Settings = SimulationSettings;
+
+  template <class T>
+  bool keeps(T Settings::* setting) const {
+    return before_ != nullptr && before_->settings.*setting == settings_.*setting;
+  }
+  bool keeps_terms() const { return keeps(&Settings::potential) && keeps(&Settings::damping); }
+  bool keeps_integrator() const { return before_ != nullptr && before_->integrator == plan_.integrator; }
+  bool keeps_softening() const { return keeps_integrator() && before_->softening == plan_.softening; }
+
   void note(std::string_view key, std::string_view value, bool automatic, std::string_view reason) {
     plan_.choices.push_back({std::string(key), std::string(value), std::string(automatic ? reason : "set")});
   }
 
-  double choose_number(std::string_view key, Dimension dimension, std::optional<double> asked,
-                       const Reasoned<double>& automatic) {
-    const double value = asked.value_or(automatic.value);
-    note(key, format_quantity(value, dimension, statistics_.units), !asked, automatic.reason);
-    return value;
+  std::string earlier_reason(std::string_view key) const {
+    const auto found = std::ranges::find(before_->choices, key, &Choice::key);
+    return found != before_->choices.end() ? found->reason : "";
+  }
+
+  // `stands` says that nothing which the automatic value was made from has changed.
+  template <class Choose>
+  void choose_number(std::string_view key, Dimension dimension, std::optional<double> Settings::* setting,
+                     double Plan::* field, bool stands, const Choose& automatic) {
+    const std::optional<double> asked = settings_.*setting;
+    const auto [value, reason] = asked ? Reasoned<double>{*asked}
+                                 : stands && keeps(setting)
+                                     ? Reasoned<double>{before_->*field, earlier_reason(key)}
+                                     : automatic(measure_());
+    plan_.*field = value;
+    note(key, format_quantity(value, dimension, counted_.units), !asked, reason);
+  }
+
+  // The softening and the solver that were asked for bear on the choice, but mostly leave it as it is.
+  bool integrator_stands() const {
+    if (!keeps(&Settings::integrator)) return false;
+    const bool solver_has_no_say = names_a_solver(settings_) == names_a_solver(before_->settings) ||
+                                   (named_solver_ != nullptr && before_->integrator->uses_solver);
+    if (keeps(&Settings::softening) && solver_has_no_say) return true;
+    return regime_of(measure_(), settings_).value == regime_of(measure_(), before_->settings).value;
   }
 
   void choose_integrator() {
     const bool automatic = settings_.integrator == "auto";
-    const auto [name, reason] = default_integrator(statistics_, settings_);
-    plan_.integrator =
-        &find_by_name(integrator_table(), automatic ? name : settings_.integrator, "integrator");
-    if (statistics_.massive_count > plan_.integrator->most_masses) {
-      throw UsageError(fmt::format("{} takes at most {} bodies with mass, and there are {}",
-                                   plan_.integrator->name, plan_.integrator->most_masses,
-                                   statistics_.massive_count));
+    std::string reason;
+    if (!automatic) {
+      plan_.integrator = &find_by_name(integrator_table(), settings_.integrator, "integrator");
+    } else if (integrator_stands()) {
+      plan_.integrator = before_->integrator;
+      reason = earlier_reason("integrator");
+    } else {
+      const Reasoned<Regime> regime = regime_of(measure_(), settings_);
+      plan_.integrator = &integrator_for(regime.value);
+      reason = regime.reason;
+    }
+    if (counted_.massive_count > plan_.integrator->most_masses) {
+      throw UsageError(
+          ErrorCode::BadValue,
+          fmt::format("{} takes at most {} bodies with mass, and there are {}", plan_.integrator->name,
+                      plan_.integrator->most_masses, counted_.massive_count),
+          {{"To let Orrery choose, give", "integrator", "auto"}});
     }
     note("integrator", plan_.integrator->name, automatic, reason);
+    solver_ = plan_.integrator->uses_solver ? named_solver_ : nullptr;
   }
 
   void choose_softening() {
-    plan_.softening = choose_number("softening", Dimension::Length, settings_.softening,
-                                    default_softening(statistics_, plan_));
+    choose_number("softening", Dimension::Length, &Settings::softening, &Plan::softening, keeps_integrator(),
+                  [&](const Statistics& system) { return default_softening(system, plan_); });
   }
 
   void choose_step() {
+    const IntegratorRules& rules = *plan_.integrator->rules;
     if (plan_.integrator->adapts) {
-      plan_.accuracy = choose_number("accuracy", Dimension::None, settings_.accuracy,
-                                     default_accuracy(statistics_, plan_));
+      choose_number("accuracy", Dimension::None, &Settings::accuracy, &Plan::accuracy, keeps_integrator(),
+                    [&](const Statistics& system) { return rules.accuracy(system); });
     }
-    plan_.dt = choose_number("dt", Dimension::Time, settings_.dt, default_step(statistics_, plan_));
-    plan_.dt_is_a_limit = settings_.dt || plan_.integrator->name != "radau" ||
-                          is_a_swarm(statistics_.count, statistics_.massive_count);
+    const bool stands = keeps_softening() && keeps_terms() && before_->accuracy == plan_.accuracy;
+    choose_number("dt", Dimension::Time, &Settings::dt, &Plan::dt, stands,
+                  [&](const Statistics& system) { return rules.step(system, plan_); });
+    plan_.dt_is_a_limit = stands && keeps(&Settings::dt) ? before_->dt_is_a_limit
+                                                         : settings_.dt || rules.step_is_a_limit(counted_);
   }
 
   void choose_device() {
@@ -80,11 +126,13 @@ class Planner {
     std::string reason = "a GPU is fastest for this many bodies";
     if (!automatic) {
       plan_.device = parse_device(settings_.device);
-    } else if (plan_.solver != nullptr &&
-               (plan_.solver->on_cpu == nullptr || plan_.solver->on_gpu == nullptr)) {
-      plan_.device = parse_device(plan_.solver->on_cpu != nullptr ? "cpu" : "gpu");
-      reason = fmt::format("{} runs only there", plan_.solver->name);
-    } else if (!fills_a_gpu(statistics_, plan_)) {
+    } else if (keeps(&Settings::device) && keeps(&Settings::solver) && keeps_integrator()) {
+      plan_.device = before_->device;
+      reason = earlier_reason("device");
+    } else if (solver_ != nullptr && (solver_->on_cpu == nullptr || solver_->on_gpu == nullptr)) {
+      plan_.device = parse_device(solver_->on_cpu != nullptr ? "cpu" : "gpu");
+      reason = fmt::format("{} runs only there", solver_->name);
+    } else if (!plan_.integrator->rules->fills_a_gpu(counted_)) {
       reason = "too few bodies to fill a GPU";
     } else if (gpu_survey().gpus.empty()) {
       reason = gpu_survey().why_none;
@@ -95,49 +143,75 @@ class Planner {
   }
 
   void choose_precision() {
+    plan_.suited_precision =
+        keeps_softening() ? before_->suited_precision : default_precision(measure_(), plan_);
     const bool automatic = settings_.precision == "auto";
-    auto [suited, reason] = default_precision(statistics_, plan_);
-    Precision& precision = plan_.solver_options.precision;
-    precision = automatic ? suited : settings_.precision == "double" ? Precision::Double : Precision::Single;
-    if (automatic && plan_.solver != nullptr && !plan_.solver->has(precision)) {
+    auto [precision, reason] =
+        automatic ? plan_.suited_precision : Reasoned{precision_named(settings_.precision), "set"};
+    const IntegratorInfo& integrator = *plan_.integrator;
+    if (precision == Precision::Single &&
+        !(plan_.device.gpu ? integrator.has_single_on_gpu : integrator.has_single_on_cpu)) {
+      precision = Precision::Double;
+      reason = fmt::format("{} always works in it{}{}", integrator.name,
+                           integrator.has_single_on_gpu ? " on the CPU" : "",
+                           automatic ? "" : ", though single was asked for");
+    } else if (automatic && solver_ != nullptr && !solver_->has(precision)) {
       precision = precision == Precision::Single ? Precision::Double : Precision::Single;
-      reason = fmt::format("{} has no other", plan_.solver->name);
+      reason = fmt::format("{} has no other", solver_->name);
     }
-    note("precision", precision_name(precision), automatic, reason);
+    plan_.solver_options.precision = precision;
+    note("precision", precision_name(precision), true, reason);
   }
 
   void choose_solver() {
-    const bool automatic = plan_.solver == nullptr;
     const Precision precision = plan_.solver_options.precision;
     std::string reason = "the fastest all-pairs kernel for this device and N";
-    if (settings_.solver == "auto" && !plan_.integrator->adapts &&
-        fmm_is_faster(plan_.device, statistics_.massive_count)) {
-      plan_.solver = &find_by_name(solver_table(), "fmm", "solver");
-      reason = fmt::format("faster than all pairs at this N, with force_error = {:g}", settings_.force_error);
-    } else if (automatic) {
-      plan_.solver = &fastest_all_pairs(plan_.device, precision, statistics_.massive_count);
-    } else if (!plan_.solver->runs_on(plan_.device)) {
-      throw UsageError(fmt::format("solver {} does not run on {}", plan_.solver->name, plan_.device.name()));
-    } else if (!plan_.solver->has(precision)) {
-      throw UsageError(
-          fmt::format("solver {} has no {} precision", plan_.solver->name, precision_name(precision)));
+    if (solver_ != nullptr) {
+      require_suited(*solver_);
+      plan_.solver = solver_;
+    } else if (settings_.solver == "auto" && plan_.integrator->uses_solver) {
+      plan_.solver = &fastest_solver(plan_.device, precision, counted_.massive_count);
+      if (!plan_.solver->all_pairs)
+        reason =
+            fmt::format("faster than all pairs at this N, with force_error = {:g}", settings_.force_error);
+    } else {
+      plan_.solver = &fastest_all_pairs(plan_.device, precision, counted_.massive_count);
     }
-    note("solver", plan_.solver->name, automatic, reason);
-    if (plan_.integrator->adapts) {
-      plan_.choices.back().reason += fmt::format("; {} steps with sums of its own", plan_.integrator->name);
+    if (!plan_.integrator->uses_solver) {
+      reason = fmt::format("{} sums every pair itself", plan_.integrator->name);
+      if (named_solver_ != nullptr) reason += ", so the solver that was set is not used";
     }
+    note("solver", plan_.solver_name(), solver_ == nullptr, reason);
+  }
+
+  void require_suited(const SolverInfo& solver) const {
+    const auto refuse = [&](const std::string& problem, const char* key) {
+      throw UsageError(ErrorCode::BadValue, fmt::format("solver {} {}", solver.name, problem),
+                       {{"Give", key, "auto"}, {"Give", "solver", "direct"}});
+    };
+    const Precision precision = plan_.solver_options.precision;
+    if (!solver.runs_on(plan_.device)) refuse("does not run on " + plan_.device.name(), "device");
+    if (!solver.has(precision))
+      refuse(fmt::format("has no {} precision", precision_name(precision)), "precision");
   }
 
   void choose_extras() {
-    if (!plan_.fixed.empty()) note("potential", "fixed", true, settings_.potential);
+    if (plan_.terms.count() > (settings_.damping > 0 ? 1 : 0))
+      note("potential", plan_.terms.move() ? "moving" : "fixed", true, settings_.potential);
+    if (settings_.damping > 0)
+      note("damping", format_quantity(settings_.damping, Dimension::Rate, counted_.units), false, "");
     if (settings_.merge) {
-      plan_.merge_radius = choose_number("merge_radius", Dimension::Length, settings_.merge_radius,
-                                         default_merge_radius(statistics_));
+      choose_number("merge_radius", Dimension::Length, &Settings::merge_radius, &Plan::merge_radius,
+                    keeps(&Settings::merge), default_merge_radius);
     }
   }
 
-  const Statistics& statistics_;
+  const Plan* before_;
   const SimulationSettings& settings_;
+  const Statistics& counted_;
+  const std::function<const Statistics&()>& measure_;
+  const SolverInfo* named_solver_ = nullptr;
+  const SolverInfo* solver_ = nullptr;  // the named one, if the integrator takes its forces from it
   Plan plan_;
 };
 
@@ -156,8 +230,53 @@ SimulationSettings Plan::pinned_settings() const {
   return pinned;
 }
 
-Plan choose_plan(const Statistics& statistics, const SimulationSettings& settings) {
-  return Planner(statistics, settings).choose();
+SettingsText Plan::method() const {
+  SettingsText method = changed_settings(pinned_settings());
+  method.erase("block_size");
+  return method;
+}
+
+bool names_a_solver(const SimulationSettings& settings) {
+  return settings.solver != "auto" && settings.solver != "direct";
+}
+
+bool needs_close_pairs(const SimulationSettings& settings) {
+  const auto named = std::ranges::find(integrator_table(), settings.integrator, &IntegratorInfo::name);
+  return settings.softening == 0 || (named != integrator_table().end() && named->adapts);
+}
+
+Plan choose_plan(const Statistics& system, const SimulationSettings& settings) {
+  return Planner(nullptr, settings, system, [&]() -> const Statistics& { return system; }).choose();
+}
+
+Plan plan_forces(Statistics system, const SimulationSettings& settings) {
+  // In a run the softening depends on the solver and on the velocities too, but neither may change these
+  // forces.
+  system.fastest_pair.reset();
+  const Plan run = choose_plan(
+      system, {.device = "cpu", .integrator = settings.integrator, .softening = settings.softening});
+  SimulationSettings fixed = settings;
+  fixed.integrator = integrator_for(Regime::Collisionless).name;
+  fixed.softening = run.softening;
+  if (!run.integrator->uses_solver && fixed.solver == "auto") fixed.solver = "direct";
+  Plan plan = choose_plan(system, fixed);
+  // Point masses on the CPU are summed in double, as in their run.
+  if (!run.integrator->has_single_on_cpu && !plan.device.gpu && fixed.precision == "auto") {
+    fixed.precision = "double";
+    plan = choose_plan(system, fixed);
+    *std::ranges::find(plan.choices, "precision", &Choice::key) =
+        *std::ranges::find(run.choices, "precision", &Choice::key);
+  }
+  *std::ranges::find(plan.choices, "softening", &Choice::key) =
+      *std::ranges::find(run.choices, "softening", &Choice::key);
+  std::erase_if(plan.choices,
+                [](const Choice& choice) { return choice.key == "integrator" || choice.key == "dt"; });
+  return plan;
+}
+
+Plan reconcile(const Plan& before, const SimulationSettings& settings, const Statistics& counted,
+               const std::function<const Statistics&()>& measure) {
+  return Planner(&before, settings, counted, measure).choose();
 }
 
 }  // namespace orrery

@@ -8,8 +8,7 @@
 #include "core/mean_softening.hpp"
 #include "sim/diagnostics/mass_radii.hpp"
 #include "sim/forces/force_error.hpp"
-#include "sim/forces/pair_time.hpp"
-#include "sim/planning/close_pairs.hpp"
+#include "sim/forces/pair_law.hpp"
 
 namespace orrery {
 namespace {
@@ -40,11 +39,12 @@ class Sampler {
  public:
   explicit Sampler(const Snapshot& snapshot) : bodies_(snapshot) {
     statistics_.count = snapshot.size();
+    statistics_.time = snapshot.time;
     statistics_.units = snapshot.units;
     statistics_.gravitational_constant = snapshot.units.gravitational_constant();
   }
 
-  Statistics survey(bool point_masses) {
+  Statistics measure(bool point_masses) {
     add_up();
     sort_by_weight();
     draw_sample();
@@ -109,15 +109,16 @@ class Sampler {
 
   void measure_size() {
     std::vector<double> offsets;
-    std::vector<std::pair<double, size_t>> from_origin;
-    for (const size_t i : sample_indices(bodies_.size(), kSample)) {
+    const std::vector<size_t> chosen = sample_indices(bodies_.size(), kSample);
+    const auto add_to_sample = [&](size_t i) {
+      statistics_.sample.push_back({bodies_.mass[i], bodies_.position[i], bodies_.velocity[i]});
+    };
+    for (const size_t i : chosen) {
       offsets.push_back(norm(bodies_.position[i] - statistics_.center_of_mass));
-      from_origin.emplace_back(norm(bodies_.position[i]), i);
+      add_to_sample(i);
     }
-    std::ranges::sort(from_origin);
-    const size_t inner = from_origin[from_origin.size() / 10].second;
-    statistics_.inner_position = bodies_.position[inner];
-    statistics_.inner_velocity = bodies_.velocity[inner];
+    if (chosen.size() < bodies_.size())
+      add_to_sample(std::ranges::max_element(bodies_.mass) - bodies_.mass.begin());
     statistics_.typical_offset = quantile(offsets, 0.5);
 
     double radius = statistics_.has_dominant_masses
@@ -129,7 +130,11 @@ class Sampler {
     statistics_.half_mass_radius = radius;
     double time =
         2 * radius * std::sqrt(2 * radius / (statistics_.gravitational_constant * statistics_.total_mass));
-    if (!is_usable(time)) time = 2 * radius / norm(statistics_.inner_velocity);
+    if (!is_usable(time)) {
+      std::vector<double> speeds;
+      for (const BodyState& body : statistics_.sample) speeds.push_back(norm(body.velocity));
+      time = 2 * radius / quantile(speeds, 0.5);
+    }
     statistics_.crossing_time = is_usable(time) ? time : 1;
   }
 
@@ -149,18 +154,18 @@ class Sampler {
     std::ranges::partial_sort(distances2, distances2.begin() + static_cast<ptrdiff_t>(neighbours + 1));
     const double reach2 = distances2[neighbours];
     if (!is_usable(reach2)) return {};
-    Vec3d pull{};
-    double depth = 0;
+    Vec3d acceleration{};
+    double potential = 0;
     for (size_t k = 0; k < points_.size(); ++k) {
       if (k == self) continue;
-      const Vec3d separation = points_[k].position - place;
-      const double inverse = 1 / std::sqrt(norm2(separation) + reach2 / 4);
-      depth += points_[k].mass * inverse;
-      pull += separation * (points_[k].mass * inverse * inverse * inverse);
+      const Pair<double> pair(place, points_[k].position, reach2 / 4);
+      potential += pair.potential(points_[k].mass);
+      acceleration += pair.acceleration(points_[k].mass);
     }
     const double bodies_within = static_cast<double>(neighbours * statistics_.massive_count) / points_.size();
     return {std::sqrt(reach2) * std::cbrt(4 * std::numbers::pi / 3 / bodies_within),
-            statistics_.gravitational_constant * norm(pull), statistics_.gravitational_constant * depth};
+            statistics_.gravitational_constant * norm(acceleration),
+            -statistics_.gravitational_constant * potential};
   }
 
   void probe_the_field() {
@@ -211,65 +216,10 @@ class Sampler {
   std::vector<MassPoint> points_;  // of the sample
 };
 
-// Calls visit(field) on all that is stored, in a fixed order.
-template <class Visit>
-void each_number(Statistics& p, const Visit& visit) {
-  const auto all = [&](auto&... fields) { (visit(fields), ...); };
-  all(p.count, p.massive_count, p.total_mass, p.half_mass_radius, p.crossing_time, p.has_galaxy_kinds,
-      p.has_dominant_masses, p.has_radii, p.heaviest_mass, p.effective_count, p.spacing, p.typical_offset,
-      p.high_acceleration, p.speed, p.virial_ratio, p.light_body_time);
-  for (Vec3d* v : {&p.center_of_mass, &p.inner_position, &p.inner_velocity}) all(v->x, v->y, v->z);
-  double softening = p.stated_softening.value_or(0);
-  all(softening);
-  if (softening > 0) p.stated_softening = softening;
-  for (std::optional<ClosePair>* slot : {&p.closest_pair, &p.fastest_pair}) {
-    ClosePair pair = slot->value_or(ClosePair{});
-    all(pair.first, pair.second, pair.separation, pair.pericenter, pair.speed, pair.mass, pair.offset);
-    if (pair.first != pair.second && std::max(pair.first, pair.second) < p.count) *slot = pair;
-  }
-}
-
 }  // namespace
 
 Statistics measure_statistics(const Snapshot& snapshot, bool point_masses) {
-  return Sampler(snapshot).survey(point_masses);
-}
-
-Statistics profile_after_mergers(Statistics before, const Snapshot& merged) {
-  const Statistics now = measure_statistics(merged);
-  before.count = now.count;
-  before.massive_count = now.massive_count;
-  before.heaviest_mass = now.heaviest_mass;
-  before.closest_pair = now.closest_pair;
-  before.fastest_pair = now.fastest_pair;
-  return before;
-}
-
-void store_profile(RestartState& state, Statistics statistics) {
-  std::vector<double>& numbers = state["profile"] = {};
-  each_number(statistics, [&](auto field) { numbers.push_back(static_cast<double>(field)); });
-}
-
-std::optional<Statistics> stored_profile(const Snapshot& snapshot) {
-  const auto saved = snapshot.restart.find("profile");
-  if (saved == snapshot.restart.end()) return {};
-  const std::vector<double>& numbers = saved->second;
-  Statistics statistics{.units = snapshot.units,
-                        .gravitational_constant = snapshot.units.gravitational_constant()};
-  size_t next = 0;
-  bool sound = true;
-  each_number(statistics, [&]<class T>(T& field) {
-    const double number = next < numbers.size() ? numbers[next] : 0;
-    ++next;
-    sound = sound && (std::is_integral_v<T> ? number >= 0 && number <= kMaxBodies : std::isfinite(number));
-    if (sound) field = static_cast<T>(number);
-  });
-  const auto tracers = static_cast<size_t>(std::ranges::count(snapshot.mass, 0.0));
-  if (!sound || next != numbers.size() || statistics.count != snapshot.size() ||
-      statistics.tracer_count() != tracers ||
-      !(statistics.half_mass_radius > 0 && statistics.crossing_time > 0))
-    return {};
-  return statistics;
+  return Sampler(snapshot).measure(point_masses);
 }
 
 }  // namespace orrery

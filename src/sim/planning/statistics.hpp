@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/snapshot.hpp"
+#include "sim/forces/terms/force_terms.hpp"
 
 namespace orrery {
 
@@ -20,10 +21,11 @@ struct ClosePair {
   double offset = 0;  // from the centre of mass
 };
 
-// What the defaults are chosen from. It is measured when the bodies are loaded, and a restart keeps it.
+// What the defaults are chosen from. It is measured from the bodies as they are, and never saved.
 struct Statistics {
   size_t count = 0;
   size_t massive_count = 0;
+  double time = 0;
   Units units;
   double gravitational_constant = 1;
   double total_mass = 0;
@@ -48,25 +50,24 @@ struct Statistics {
 
   // The time scale of a typical light body or tracer among the few heavy ones; 0 if there is none.
   double light_body_time = 0;
-  // A body nearer the origin than nine in ten, which stands for the rest in a fixed potential.
-  Vec3d inner_position{};
-  Vec3d inner_velocity{};
+  // Some thousands of the bodies, on which the terms are tried. The heaviest is among them.
+  std::vector<BodyState> sample;
 
   // Both are empty for a single body, and for many unless they are asked for.
   std::optional<ClosePair> closest_pair;
   std::optional<ClosePair> fastest_pair;  // of those with a heavy body or the closest, the quickest to change
 
   size_t tracer_count() const { return count - massive_count; }
+  bool is_few() const { return massive_count <= kMostPointMasses; }
+  double pair_count() const { return static_cast<double>(count) * static_cast<double>(massive_count + 1); }
 };
 
 // Looking for close pairs takes a sort, so among very many bodies it is done only for `point_masses`.
 Statistics measure_statistics(const Snapshot& snapshot, bool point_masses = false);
 
-// The counts and the pairs are new, and the scales stay.
-Statistics profile_after_mergers(Statistics before, const Snapshot& merged);
-
-void store_profile(RestartState& state, Statistics statistics);
-// The one in the snapshot's restart state, if there is one.
-std::optional<Statistics> stored_profile(const Snapshot& snapshot);
+// Fills in the closest and fastest pairs. Each of `heavy` is compared with every other body, and each of
+// `light` with its neighbours among them.
+void find_close_pairs(const Snapshot& snapshot, std::span<const uint32_t> heavy,
+                      std::span<const uint32_t> light, Statistics& statistics);
 
 }  // namespace orrery

@@ -8,16 +8,15 @@
 
 namespace orrery {
 
-void store_clock(RestartState& state, Clock clock);
-void store_whole_step(RestartState& state, const Snapshot& whole_step);
+void store_clock(Archive& archive, Clock clock);
+// That of the snapshot's last whole step.
+Clock stored_clock(const Snapshot& snapshot);
+
+void store_whole_step(Archive& archive, std::vector<Vec3d> position, std::vector<Vec3d> velocity);
+// Takes the snapshot back to the last whole step that it carries, and returns the clock there.
+Clock rewind_to_whole_step(Snapshot& snapshot);
 
 // Two devices of the same model give the same bits.
 std::string device_model(Device device);
-void store_device_model(RestartState& state, std::string_view model);
-// Empty if there is none.
-std::string stored_device_model(const RestartState& state);
-
-// Takes the snapshot back to the last whole step that it carries, and returns the clock there.
-Clock rewind_to_whole_step(Snapshot& snapshot);
 
 }  // namespace orrery

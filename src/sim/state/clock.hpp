@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include "core/archive.hpp"
 
 namespace orrery {
 
@@ -8,7 +8,15 @@ namespace orrery {
 struct Clock {
   double time = 0;
   int64_t steps = 0;
-  double damped_energy = 0;  // all that damping has taken so far
+  double work = 0;  // the energy that drag and moving potentials have given the bodies so far
+
+  static constexpr int64_t kVersion = 1;
+  template <class Self, class Field>
+  static void visit(Self& self, Field& field) {
+    field("time", self.time);
+    field("steps", self.steps);
+    field("work", self.work);
+  }
 };
 
 }  // namespace orrery

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "driver/picture.hpp"
+#include "media/picture.hpp"
 #include "media/video_writer.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"

@@ -61,9 +61,9 @@ struct Selection {
   std::optional<Inspection> found;
   double time = 0;
 
-  void refresh(Session& session, bool must_search) {
-    Simulation& simulation = session.simulation;
-    if (click) body = click->pick(simulation.snapshot(session.shown));
+  void refresh(Driver& driver, bool must_search) {
+    Simulation& simulation = driver.simulation();
+    if (click) body = click->pick(driver.snapshot());
     click.reset();
     found.reset();
     if (!body) return;
@@ -118,9 +118,9 @@ class Inspector final : public Panel {
     if (refreshed_.valid() || !is_stale_) return;
     is_stale_ = false;
     const bool must_search = std::exchange(setup_, app.status().setup) != app.status().setup;
-    refreshed_ = app.worker.ask("", [known = *selection_, must_search](Session& session) {
+    refreshed_ = app.worker.ask("", [known = *selection_, must_search](Driver& driver) {
       Selection selection = known;
-      selection.refresh(session, must_search);
+      selection.refresh(driver, must_search);
       return selection;
     });
   }
@@ -157,7 +157,7 @@ class Inspector final : public Panel {
   }
 
   static void apply(App& app, std::string description, const BodyEdit& edit) {
-    app.when_ready(app.rewind.edit(std::move(description), [edit](Session&) { return edit; }), [] {});
+    app.when_ready(app.rewind.edit(std::move(description), [edit](Driver&) { return edit; }), [] {});
   }
 
   void draw_card(App& app, const Inspection& body) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/names.hpp"
+#include "core/settings.hpp"
 #include "ui/app.hpp"
 #include "ui/panel.hpp"
 #include "ui/parameter_control.hpp"
@@ -17,34 +18,12 @@ std::string reason_for(const Plan& plan, std::string_view key) {
                                       : sentence_case(fmt::format("{}: {}", choice->value, choice->reason));
 }
 
-// The named solver, unless the choice is left open.
-const SolverInfo* pinned_solver(const Plan& plan) {
-  return plan.settings.solver == plan.solver->name ? plan.solver : nullptr;
-}
-
-// These three also free whatever other setting would stand in the way.
-
-SettingsText moving_to(const Plan& plan, Device device) {
-  SettingsText changes{{"device", device.name()}};
-  const SolverInfo* solver = pinned_solver(plan);
-  if (solver != nullptr && !solver->runs_on(device)) changes["solver"] = "direct";
-  return changes;
-}
-
-SettingsText solving_with(const Plan& plan, const std::string& name) {
-  SettingsText changes{{"solver", name}};
-  const auto solver = std::ranges::find(solver_table(), name, &SolverInfo::name);
-  if (solver == solver_table().end()) return changes;
-  if (!solver->runs_on(plan.device)) changes["device"] = plan.device.gpu ? "cpu" : "gpu";
-  if (!solver->has(plan.solver_options.precision)) changes["precision"] = "auto";
-  return changes;
-}
-
-SettingsText computing_in(const Plan& plan, const std::string& precision) {
-  SettingsText changes{{"precision", precision}};
-  const SolverInfo* solver = pinned_solver(plan);
-  const Precision wanted = precision == "single" ? Precision::Single : Precision::Double;
-  if (solver != nullptr && precision != "auto" && !solver->has(wanted)) changes["solver"] = "direct";
+// Also frees whatever other setting would stand in the way.
+SettingsText with_way_cleared(const Plan& plan, SettingsText changes) {
+  SettingsText standing = changed_settings(plan.settings);
+  standing["integrator"] = plan.integrator->name;
+  for (const Conflict& conflict : find_conflicts(standing, changes))
+    changes[conflict.key] = conflict.key == "solver" ? "direct" : "auto";
   return changes;
 }
 
@@ -58,7 +37,8 @@ class PhysicsPanel final : public Panel {
     app.commands.add({"Switch between CPU and GPU", ImGuiKey_C, [&app] {
                         if (app.source() == nullptr) return;
                         const Plan& plan = app.status().setup->plan;
-                        app.configure(moving_to(plan, parse_device(plan.device.gpu ? "cpu" : "gpu")));
+                        app.configure(with_way_cleared(
+                            plan, {{"device", parse_device(plan.device.gpu ? "cpu" : "gpu").name()}}));
                       }});
   }
 
@@ -76,30 +56,29 @@ class PhysicsPanel final : public Panel {
     heading("Forces");
     parameter_label(take("device"), app.units());
     if (auto device = choice("device", device_options(), plan.device.name())) {
-      changes = moving_to(plan, parse_device(*device));
+      changes["device"] = *device;
     }
     parameter_label(take("solver"), app.units());
-    if (auto solver = choice("solver", solver_options(plan), settings.solver))
-      changes = solving_with(plan, *solver);
+    if (auto solver = choice("solver", solver_options(plan), settings.solver)) changes["solver"] = *solver;
     parameter_row(take("precision"), app.units(), changes, {.reason = reason_for(plan, "precision")});
-    if (changes.size() == 1 && changes.contains("precision"))
-      changes = computing_in(plan, changes["precision"]);
     const Parameter& force_error = take("force_error");
     if (!plan.solver->all_pairs) parameter_row(force_error, app.units(), changes);
     const Parameter& block_size = take("block_size");
     if (plan.solver->free_block_size) parameter_row(block_size, app.units(), changes);
     parameter_row(take("softening"), app.units(), changes, {plan.softening, reason_for(plan, "softening")});
-    paragraph(plan.solver->description);
+    const bool is_overruled =
+        settings.precision != "auto" && precision_named(settings.precision) != plan.solver_options.precision;
+    if (is_overruled) paragraph(reason_for(plan, "precision"), color::kWarning);
+    paragraph(plan.integrator->uses_solver ? std::string(plan.solver->description)
+                                           : reason_for(plan, "solver"));
 
     heading("Motion");
     parameter_label(take("integrator"), app.units());
     if (auto integrator = choice("integrator", integrator_options(plan), settings.integrator)) {
-      // One integrator's step and accuracy do not suit another.
-      changes = {{"integrator", *integrator}, {"dt", "auto"}, {"accuracy", "auto"}};
+      changes["integrator"] = *integrator;
     }
     parameter_row(take("dt"), app.units(), changes, {plan.dt, reason_for(plan, "dt")}, "Time step");
-    parameter_row(take("damping"), app.units(), changes,
-                  {.value = 0.05 / app.status().setup->statistics.crossing_time});
+    parameter_row(take("damping"), app.units(), changes, {.value = 0.05 / plan.scales.time});
     paragraph(plan.integrator->description);
 
     if (fold("More physics")) {
@@ -108,7 +87,7 @@ class PhysicsPanel final : public Panel {
           parameter_row(parameter, app.units(), changes);
       }
     }
-    app.configure(std::move(changes));
+    if (!changes.empty()) app.configure(with_way_cleared(plan, std::move(changes)));
   }
 
  private:
@@ -125,10 +104,11 @@ class PhysicsPanel final : public Panel {
 
   static std::vector<Option> solver_options(const Plan& plan) {
     const std::string& asked = plan.settings.solver;
-    std::vector<Option> options{{"auto", automatic_label("Auto", asked == "auto", plan.solver->name),
-                                 "The fastest for this device and N"},
-                                {"direct", automatic_label("All pairs", asked == "direct", plan.solver->name),
-                                 "The fastest kernel that sums every pair"}};
+    std::vector<Option> options{
+        {"auto", automatic_label("Auto", asked == "auto", plan.solver_name()),
+         "The fastest for this device and N"},
+        {"direct", automatic_label("All pairs", asked == "direct", plan.solver_name()),
+         "The fastest kernel that sums every pair"}};
     for (const SolverInfo& solver : solver_table()) {
       const bool can_run =
           solver.on_cpu != nullptr || (solver.on_gpu != nullptr && !gpu_survey().gpus.empty());

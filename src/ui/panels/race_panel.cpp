@@ -35,7 +35,7 @@ StartingGrid line_up(Simulation& simulation) {
   Snapshot bodies = simulation.snapshot();
   bodies.restart.clear();
   SimulationSettings common = simulation.plan().pinned_settings();
-  common.integrator = "leapfrog";
+  common.integrator = integrator_for(Regime::Collisionless).name;
   common.threads = simulation.plan().settings.threads;
   StartingGrid grid{std::make_shared<const Snapshot>(std::move(bodies))};
   for (const SimulationSettings& entrant : race_entrants(simulation.statistics(), common)) {
@@ -117,7 +117,7 @@ class RacePanel final : public Panel {
     running_ = true;
     grid_ = {};
     lining_up_ = app.worker.ask("Copying the bodies for the race",
-                                [](Session& session) { return line_up(session.simulation); });
+                                [](Driver& driver) { return line_up(driver.simulation()); });
   }
 
   void start_next_lane(App& app) {
@@ -127,8 +127,8 @@ class RacePanel final : public Panel {
     timed_lane_ = lane - grid_.lanes.begin();
     timed_block_size_ = lane->settings.block_size;
     timing_ = app.worker.ask("Timing " + lane->settings.solver,
-                             [bodies = grid_.bodies, settings = lane->settings](Session& session) {
-                               return race(*bodies, settings, kPatience, session.control);
+                             [bodies = grid_.bodies, settings = lane->settings](Driver& driver) {
+                               return race(*bodies, settings, kPatience, driver.control());
                              });
   }
 
@@ -189,7 +189,7 @@ class RacePanel final : public Panel {
 
   void draw_lane(App& app, const Lane& lane) const {
     const Plan& plan = app.status().setup->plan;
-    const bool is_live = plan.solver == lane.solver && plan.device == lane.device;
+    const bool is_live = plan.solver_name() == lane.solver->name && plan.device == lane.device;
     const std::string name = fmt::format("{}/{}", lane.solver->name, lane.device.name());
     const ImVec2 size{ImGui::GetContentRegionAvail().x, dp(38)};
     if (ImGui::InvisibleButton(name.c_str(), size)) {

@@ -65,6 +65,7 @@ class ScenePanel final : public Panel {
   }
 
   static void draw_facts(App& app) {
+    const Scales& scales = app.status().setup->plan.scales;
     const Statistics& statistics = app.status().setup->statistics;
     const auto show = [&](double value, Dimension dimension) {
       return format_quantity(value, dimension, app.units());
@@ -72,8 +73,8 @@ class ScenePanel final : public Panel {
     if (app.source()->format != "scene") reading("Format", app.source()->format);
     reading("Units", describe_units(app.units()));
     reading("Total mass", show(statistics.total_mass, Dimension::Mass));
-    reading("Half-mass radius", show(statistics.half_mass_radius, Dimension::Length), "At the start");
-    reading("Crossing time", show(statistics.crossing_time, Dimension::Time), "At the start");
+    reading("Half-mass radius", show(scales.length, Dimension::Length), "At the start");
+    reading("Crossing time", show(scales.time, Dimension::Time), "At the start");
   }
 };
 

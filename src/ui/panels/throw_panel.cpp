@@ -145,14 +145,16 @@ class ThrowPanel final : public Panel {
     const double radius = std::max(norm(origin - app.camera.target), reach);
     double speed = std::sqrt(setup.statistics.gravitational_constant *
                              (setup.statistics.total_mass + mass(app)) / radius);
-    if (!setup.plan.fixed.empty()) speed = std::max(speed, norm(setup.statistics.inner_velocity));
+    // The circular speed in the potentials, as if all of their mass lay at the camera's target.
+    speed = std::hypot(speed,
+                       std::sqrt(radius * norm(setup.plan.terms.acceleration_at(origin, app.status().time))));
     aim_ = {.origin = origin,
             .was_playing = app.status().playing,
             .speed_per_length = speed / reach,
             .duration = kOrbitsPreviewed * 2 * std::numbers::pi * radius / speed};
     app.worker.pause();
     aim_->sketch =
-        app.worker.ask("", [](Session& session) { return sketch_scene(session.simulation, session.shown); });
+        app.worker.ask("", [](Driver& driver) { return sketch_scene(driver.simulation(), driver.moment()); });
   }
 
   // One path is worked out at a time, off this thread, for wherever the mouse is by then.
@@ -172,8 +174,8 @@ class ThrowPanel final : public Panel {
 
   void release(App& app) {
     const Throw thrown{projectile_, start(app), size(app)};
-    const auto make = [thrown, seed = ++throws_](Session& session) -> BodyEdit {
-      return AddBodies{std::make_shared<Snapshot>(make_projectile(session.simulation, thrown, seed))};
+    const auto make = [thrown, seed = ++throws_](Driver& driver) -> BodyEdit {
+      return AddBodies{std::make_shared<Snapshot>(make_projectile(driver.simulation(), thrown, seed))};
     };
     app.when_ready(app.rewind.edit("throwing a " + lower_case(projectile_->name), make), [] {});
   }

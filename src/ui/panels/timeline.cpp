@@ -78,6 +78,7 @@ class TimelinePanel final : public Panel {
     add("Replay one step", ImGuiKey_RightArrow, 1);
     add("Rewind to the start", ImGuiMod_Shift | ImGuiKey_LeftArrow, -kAllTheWay);
     add("Replay to the end", ImGuiMod_Shift | ImGuiKey_RightArrow, kAllTheWay);
+    app.commands.add({"Undo", ImGuiMod_Ctrl | ImGuiKey_Z, [this, &app] { undo(app); }});
   }
 
   void update(App& app) override {
@@ -87,7 +88,7 @@ class TimelinePanel final : public Panel {
       scrubbed_.reset();
       if (!is_moving() && std::exchange(plays_afterwards_, false)) app.worker.play();
     }
-    if (wanted_ && journey_.expired()) set_out(app);
+    if (wanted_ && request_.expired()) set_out(app);
   }
 
   void draw(App& app) override {
@@ -96,7 +97,7 @@ class TimelinePanel final : public Panel {
   }
 
  private:
-  bool is_moving() const { return wanted_ || !journey_.expired(); }
+  bool is_moving() const { return wanted_ || !request_.expired(); }
 
   void move_by(App& app, int64_t steps) {
     if (app.source() == nullptr) return;
@@ -110,16 +111,34 @@ class TimelinePanel final : public Panel {
     want({Simulation::kNever, std::clamp<int64_t>(from + steps, 0, std::max(last, here))});
   }
 
+  // The way back to the edit is a replay like any other, which a newer request overtakes.
+  void undo(App& app) {
+    const std::string undone = app.rewind.timeline().undo;
+    if (undone.empty()) return;
+    plays_afterwards_ = plays_afterwards_ || app.status().playing;
+    app.worker.pause();
+    const auto request = std::make_shared<Clock>();
+    request_ = request;
+    wanted_.reset();
+    app.when_ready(app.rewind.undo(), [this, &app, undone, request](std::optional<Clock> place) {
+      if (!place || app.is_opening()) return;
+      app.notices.tell("Undid " + undone);
+      want(*place);
+      set_out(app);
+    });
+  }
+
   void want(Clock target) { wanted_ = last_wanted_ = target; }
 
   // One request is under way at a time, so that a drag skips whatever it has already passed.
   void set_out(App& app) {
     const auto target = std::make_shared<Clock>(*std::exchange(wanted_, std::nullopt));
-    journey_ = target;
+    request_ = target;
     const bool is_folder = app.rewind.folder().position().count > 0;
     app.when_ready(is_folder ? app.rewind.show_snapshot(target->steps) : app.rewind.seek(*target),
                    [this, &app, target](bool has_arrived) {
-                     if (!has_arrived && !wanted_ && !app.is_opening()) wanted_ = *target;
+                     if (!has_arrived && !wanted_ && !app.is_opening() && request_.lock() == target)
+                       wanted_ = *target;
                    });
   }
 
@@ -174,7 +193,7 @@ class TimelinePanel final : public Panel {
 
   std::optional<Clock> wanted_;  // and not yet asked for
   Clock last_wanted_;
-  std::weak_ptr<Clock> journey_;  // lasts until its request is answered, or fails
+  std::weak_ptr<Clock> request_;  // lasts until its request is answered, or fails
   std::optional<double> scrubbed_;
   bool is_held_ = false;
   bool plays_afterwards_ = false;

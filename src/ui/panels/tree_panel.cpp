@@ -14,13 +14,13 @@ namespace {
 // Measures the force error on the worker's thread, within the time that costly readings are given.
 class ErrorGauge final : public WorkerObserver {
  public:
-  void loaded(Session& /*session*/) override { publish({}); }
-  void changed(Session& /*session*/) override { publish({}); }
+  void loaded(Driver& /*driver*/) override { publish({}); }
+  void changed(Driver& /*driver*/) override { publish({}); }
 
-  void measure(Session& session) override {
+  void measure(Driver& driver) override {
     constexpr size_t kSamples = 256;
-    if (!is_watched_.exchange(false) || session.simulation.plan().solver->all_pairs) return;
-    publish(session.simulation.force_error(kSamples));
+    if (!is_watched_.exchange(false) || driver.plan().solver->all_pairs) return;
+    publish(driver.simulation().force_error(kSamples));
   }
 
   // Nothing is measured while nobody looks.
@@ -74,7 +74,7 @@ class TreePanel final : public Panel {
     is_stale_ = is_stale_ || app.frame_is_new() || (boxes_.empty() && uses_tree(app));
     if (asked_.valid() || !std::exchange(is_stale_, false)) return;
     const size_t most = std::stoul(most_cells_);
-    asked_ = app.worker.ask("", [most](Session& session) { return session.simulation.cell_boxes(most); });
+    asked_ = app.worker.ask("", [most](Driver& driver) { return driver.simulation().cell_boxes(most); });
   }
 
   void draw(App& app) override {

@@ -57,9 +57,10 @@ class TrustPanel final : public Panel {
     const Health& health = *health_;
     const ImU32 tint = !health.accurate ? color::kBad : health.cure.empty() ? color::kGood : color::kWarning;
     paragraph(sentence_case(health.verdict), tint, health.cure.empty() ? kLargeText : kBodyText);
-    const IntegratorInfo& integrator = *app.status().setup->plan.integrator;
+    const Setup& setup = *app.status().setup;
+    const IntegratorInfo& integrator = *setup.plan.integrator;
     tooltip(fmt::format("A run with {} is accurate while its energy error is under {:.0e}", integrator.name,
-                        integrator.tolerance));
+                        integrator.rules->tolerance(setup.statistics)));
     if (health.cure.empty()) return;
     if (button("Apply the cure", shared_width(1), Emphasis::Primary)) app.configure(health.cure);
     paragraph(fmt::format("Sets {}. The error made so far stays unless you rewind.", describe(health.cure)));
@@ -68,14 +69,14 @@ class TrustPanel final : public Panel {
   void draw_books() const {
     const Health& health = *health_;
     const std::array<std::pair<std::string_view, double>, 3> entries{
-        {{"Damping", health.damped_energy},
+        {{"Drag and potentials", -health.work},
          {"Mergers", health.merged_energy},
          {"Your changes", health.edited_energy}}};
     double start = health.now.energy();
     for (const auto& [cause, taken] : entries) start += taken;
     bool has_heading = false;
     for (const auto& [cause, taken] : entries) {
-      if (taken == 0) continue;
+      if (std::abs(taken) <= 1e-12 * std::abs(start)) continue;
       if (!std::exchange(has_heading, true)) heading("Energy booked");
       reading(cause, fmt::format("{:+.3g}%", -100 * taken / std::abs(start != 0 ? start : taken)),
               "Of the energy at the start. It is accounted for, and is not an error");

@@ -12,19 +12,9 @@ namespace {
 // The budget is a power of two.
 constexpr int kSmallestBudget = 24;
 
-// Undo, and the memory that it and rewinding may use.
+// The Undo button, and the memory that it and rewinding may use.
 class UndoPanel final : public Panel {
  public:
-  explicit UndoPanel(App& app)
-      : largest_budget_(std::max(std::ilogb(host_memory().total / 2), kSmallestBudget + 1)) {
-    app.commands.add({"Undo", ImGuiMod_Ctrl | ImGuiKey_Z, [&app] {
-                        const std::string undone = app.rewind.timeline().undo;
-                        if (undone.empty()) return;
-                        app.when_ready(app.rewind.undo(),
-                                       [&app, undone] { app.notices.tell("Undid " + undone); });
-                      }});
-  }
-
   void draw(App& app) override {
     const Timeline timeline = app.rewind.timeline();
     heading("History");
@@ -60,12 +50,12 @@ class UndoPanel final : public Panel {
   }
 
  private:
-  int largest_budget_;
+  int largest_budget_ = std::max(std::ilogb(host_memory().total / 2), kSmallestBudget + 1);
   std::optional<float> dragged_;
 };
 
 }  // namespace
 
-std::unique_ptr<Panel> make_undo_panel(App& app) { return std::make_unique<UndoPanel>(app); }
+std::unique_ptr<Panel> make_undo_panel(App& /*app*/) { return std::make_unique<UndoPanel>(); }
 
 }  // namespace orrery::ui

@@ -12,88 +12,104 @@
 #include <cstring>
 
 #include "exec/greatest.hpp"
-#include "sim/integrators/fixed_steps.hpp"
 #include "sim/integrators/hermite/hermite_passes.hpp"
 #include "sim/integrators/integrator.hpp"
 
 namespace orrery {
 namespace hermite {
 
-struct Shortness {
+struct InverseStep {
   const Memory* memory;
   ORRERY_HD double operator()(size_t slot) const { return 1 / memory[slot].wanted_step; }
 };
 
-struct TideOn {
+struct TidalStrength {
   Stars stars;
   size_t target;
   ORRERY_HD double operator()(size_t slot) const {
     const double distance = norm(stars.position[slot] - stars.position[target]);
-    return slot == target ? 0 : stars.mass[stars.slots.body(slot)] / (distance * distance * distance);
+    return slot == target ? 0 : stars.mass[slot] / (distance * distance * distance);
   }
 };
 
-struct Haste {
+struct Speed2 {
   const Vec3d* velocity;
   ORRERY_HD double operator()(size_t body) const { return norm2(velocity[body]); }
 };
 
 // A NaN if any body has overflowed.
 template <class Exec>
-double damped_energy(Exec& exec, size_t count, const Stars& stars) {
+double total_work(Exec& exec, size_t count, const Stars& stars) {
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   const auto term = [=] ORRERY_HD(size_t slot) {
-    return is_finite(stars.position[slot]) && is_finite(stars.velocity[slot]) ? stars.damped_energy[slot]
+    return is_finite(stars.position[slot]) && is_finite(stars.velocity[slot]) ? stars.work[slot]
                                                                               : double{kNan};
   };
   return exec.reduce(count, 0.0, term, [] ORRERY_HD(double a, double b) { return a + b; });
 }
+
+struct Saved {
+  // The memory holds only under the same law and accuracy.
+  ForceLaw law;
+  double accuracy = 0;
+  std::vector<double> memory;  // a Memory for each slot
+
+  static constexpr int64_t kVersion = 1;
+  template <class Self, class Field>
+  static void visit(Self& self, Field& field) {
+    ForceLaw::visit(self.law, field);
+    field("accuracy", self.accuracy);
+    field("memory", self.memory);
+  }
+};
 
 }  // namespace hermite
 
 template <class Exec>
 class Hermite final : public Integrator<Exec> {
  public:
-  explicit Hermite(System<Exec> system)
-      : system_(system),
-        steps_(system.clock, system.plan.dt),
-        sum_(system.exec,
-             {system.plan.gravitational_constant, system.plan.softening, system.plan.solver_options.precision,
-              system.plan.length_scale, system.plan.time_scale}) {}
+  explicit Hermite(const System<Exec>& system) : system_(system), steps_(system.clock, system.plan.dt) {}
 
   void advance(int64_t max_steps, double until) override {
     for (int64_t left = steps_.fitting(max_steps, until); left > 0; --left) {
-      system_.clock.damped_energy += integrate(system_.bodies, system_.plan.dt);
+      system_.clock.work += integrate(system_.bodies, system_.plan.dt);
       remembered_.swap(memory_);
       steps_.count(1);
     }
   }
 
-  void advance_copy(Bodies<Exec>& copy, double time) override {
+  void advance_copy(Particles<Exec>& copy, double time) override {
     // A time that a step passed by rounding alone has been reached.
     if (time > system_.clock.time) integrate(copy, time - system_.clock.time);
   }
 
-  void save(RestartState& state) override {
-    steps_.save(state);
-    if (remembered_.size() == 0) return;
-    std::vector<double>& numbers = state["hermite_memory"];
-    numbers.resize(remembered_.size() * kNumbersPerBody);
-    system_.exec.copy(numbers.data(), reinterpret_cast<const double*>(remembered_.data()), numbers.size());
-    system_.exec.synchronize();
-    state["hermite_setup"] = setup();
+  void after_mergers(bool /*accelerations_hold*/) noexcept override {
+    remembered_.resize(0);
+    sum_.reset();
   }
 
-  void restore(const RestartState& state) override {
-    steps_.restore(state);
-    const auto numbers = state.find("hermite_memory");
-    const auto saved_setup = state.find("hermite_setup");
-    if (numbers == state.end() || numbers->second.size() != system_.bodies.size() * kNumbersPerBody ||
-        saved_setup == state.end() || saved_setup->second != setup())
-      return;
-    system_.exec.copy(reinterpret_cast<double*>(remembered_.resize(system_.bodies.size())),
-                      numbers->second.data(), numbers->second.size());
+  void save(Archive& archive) override {
+    steps_.save(archive);
+    if (remembered_.size() == 0) return;
+    hermite::Saved saved{system_.plan.law(), system_.plan.accuracy,
+                         std::vector<double>(remembered_.size() * kNumbersPerBody)};
+    system_.exec.copy(saved.memory.data(), reinterpret_cast<const double*>(remembered_.data()),
+                      saved.memory.size());
     system_.exec.synchronize();
+    archive.put("hermite", saved);
+  }
+
+  void restore(Archive& archive) override {
+    steps_.restore(archive);
+    const std::optional saved = archive.get<hermite::Saved>("hermite");
+    if (!saved || saved->law != system_.plan.law() || saved->accuracy != system_.plan.accuracy) return;
+    const size_t count = system_.bodies.size();
+    require_sound_state(saved->memory.size() == count * kNumbersPerBody, "hermite",
+                        "it does not match the number of bodies");
+    system_.exec.copy(reinterpret_cast<double*>(remembered_.resize(count)), saved->memory.data(),
+                      saved->memory.size());
+    system_.exec.synchronize();
+    archive.sections.erase("hermite");
   }
 
  private:
@@ -110,29 +126,27 @@ class Hermite final : public Integrator<Exec> {
 
   using Queue = std::array<Block, kQueued + 1>;
 
-  // What the remembered pulls and steps depend on.
-  std::vector<double> setup() const {
-    std::vector<double> numbers = system_.plan.law().numbers();
-    numbers.push_back(system_.plan.accuracy);
-    return numbers;
+  // Returns the work that the terms did.
+  double integrate(Particles<Exec>& bodies, double span) {
+    return system_.forces.terms().empty() ? integrate<false>(bodies, span) : integrate<true>(bodies, span);
   }
 
-  // Returns the energy that damping took.
-  double integrate(Bodies<Exec>& bodies, double span) {
+  template <bool kHasTerms>
+  double integrate(Particles<Exec>& bodies, double span) {
     Exec& exec = system_.exec;
     const size_t count = bodies.size();
-    const hermite::Stars stars{bodies.slots(),          bodies.mass.data(),    position_.resize(count),
-                               velocity_.resize(count), memory_.resize(count), due_.resize(count),
-                               step_.resize(count),     damped_.resize(count), span / hermite::kSpanTicks};
+    const hermite::Stars stars{bodies.mass(),         position_.resize(count), velocity_.resize(count),
+                               memory_.resize(count), due_.resize(count),      step_.resize(count),
+                               work_.resize(count),   system_.clock.time,      span / hermite::kSpanTicks};
     Block* const first = queue_.resize(1)->data();
-    Predict predict{stars,
-                    sum_.prepare({.count = bodies.massive_count, .total_mass = bodies.total_mass}, count),
-                    bodies.massive_count, active_.resize(count)};
-    hermite::Correct correct = corrector(stars);
+    if (!sum_) sum_.emplace(system_.forces.make_jerk_sum());
+    Predict predict{stars, sum_->prepare(bodies.sources(), count), bodies.massive_count(),
+                    active_.resize(count)};
+    hermite::Correct<kHasTerms> correct = corrector<kHasTerms>(stars);
 
     Queue queue;
     exec.copy(queue_.data(), &queue, 1);
-    exec.for_each(count, hermite::Load{stars, bodies.position.data(), bodies.velocity.data(),
+    exec.for_each(count, hermite::Load{stars, bodies.position(), bodies.velocity(),
                                        remembered_.size() > 0 ? remembered_.data() : nullptr, first});
     for (size_t taken = kQueued;; taken += kQueued) {
       for (size_t k = 0; k < kQueued; ++k) {
@@ -150,16 +164,18 @@ class Hermite final : public Integrator<Exec> {
       exec.copy(queue_.data(), &queue, 1);
     }
 
-    const double damped_energy = hermite::damped_energy(exec, count, stars);
-    if (!std::isfinite(damped_energy))
-      throw Overflow{index_of_greatest(exec, count, hermite::Haste{bodies.velocity.data()})};
+    const double work = hermite::total_work(exec, count, stars);
+    if (!std::isfinite(work))
+      throw Overflow{index_of_greatest(exec, count, hermite::Speed2{bodies.velocity()})};
     exec.yield(1);
-    exec.for_each(count, hermite::Unload{stars, bodies.position.data(), bodies.velocity.data()});
-    return damped_energy;
+    exec.copy(bodies.position(), stars.position, count);
+    exec.copy(bodies.velocity(), stars.velocity, count);
+    return work;
   }
 
   // Returns false if the span is known to have ended.
-  bool block_step(const Predict& predict, const hermite::Correct& correct) {
+  template <class Correct>
+  bool block_step(const Predict& predict, const Correct& correct) {
     Exec& exec = system_.exec;
     const size_t count = system_.bodies.size();
     const auto most = static_cast<uint32_t>(std::clamp(
@@ -171,44 +187,43 @@ class Hermite final : public Integrator<Exec> {
     exec.mark("force");
     for (; targets.first < length; targets.first += most) {
       if (!Exec::kIsGpu || length > most) exec.yield(static_cast<double>(targets.first) / length);
-      sum_.run(targets, correct);
+      sum_->run(targets, correct);
     }
     exec.mark("integration");
     return length > 0;
   }
 
-  hermite::Correct corrector(const hermite::Stars& stars) const {
+  template <bool kHasTerms>
+  hermite::Correct<kHasTerms> corrector(const hermite::Stars& stars) const {
     const Plan& plan = system_.plan;
-    const Bodies<Exec>& bodies = system_.bodies;
-    const double strength = plan.gravitational_constant * bodies.total_mass;
-    const bool is_single = Exec::kIsGpu && plan.solver_options.precision == Precision::Single;
+    const Particles<Exec>& bodies = system_.bodies;
+    const double gm = plan.gravitational_constant * bodies.total_mass();
+    const bool is_single = plan.solver_options.precision == Precision::Single;
     return {.stars = stars,
             .weight = bodies.weights(),
-            .law = plan.law(),
+            .terms = system_.forces.terms(),
+            .terms_do_work = plan.terms.do_work(),
             .accuracy = plan.accuracy,
             .longest_step = plan.dt,
-            .fading_rate = 1 / plan.time_scale,
-            .many_steps = 50 * std::cbrt(std::max<double>(bodies.massive_count, 64)),
-            .mean_strength = strength / std::max<double>(bodies.massive_count, 1),
-            .typical_acceleration = strength / square(plan.length_scale),
+            .fading_rate = 1 / plan.scales.time,
+            .many_steps = 50 * std::cbrt(std::max<double>(bodies.massive_count(), 64)),
+            .mean_gm = gm / std::max<double>(bodies.massive_count(), 1),
+            .typical_acceleration = gm / square(plan.scales.length),
             .rounding = is_single ? 0x1p-24 : 0x1p-53};
   }
 
   Stall stall(const hermite::Stars& stars) {
     Exec& exec = system_.exec;
-    const size_t slot = index_of_greatest(exec, system_.bodies.size(), hermite::Shortness{stars.memory});
-    const size_t sources = system_.bodies.massive_count;
-    const size_t partner =
-        sources > 0 ? index_of_greatest(exec, sources, hermite::TideOn{stars, slot}) : slot;
-    const auto body = [&](size_t k) -> size_t {
-      return stars.slots.order != nullptr ? exec.read(stars.slots.order + k) : k;
-    };
-    return {body(slot), body(partner)};
+    const size_t slot = index_of_greatest(exec, system_.bodies.size(), hermite::InverseStep{stars.memory});
+    const size_t sources = system_.bodies.massive_count();
+    // Alone among the masses, a body can be held up only by a term.
+    const bool has_others = sources > (slot < sources ? 1 : 0);
+    return {slot, has_others ? index_of_greatest(exec, sources, hermite::TidalStrength{stars, slot}) : slot};
   }
 
   System<Exec> system_;
   FixedSteps steps_;
-  JerkSum<Exec> sum_;
+  std::optional<JerkSum<Exec>> sum_;
   Buffer<hermite::Memory, Exec> remembered_;  // at the end of the last whole step; empty before the first
 
   Buffer<Vec3d, Exec> position_;
@@ -216,7 +231,7 @@ class Hermite final : public Integrator<Exec> {
   Buffer<hermite::Memory, Exec> memory_;
   Buffer<Tick, Exec> due_;
   Buffer<Tick, Exec> step_;
-  Buffer<double, Exec> damped_;
+  Buffer<double, Exec> work_;
   Buffer<uint32_t, Exec> active_;
   Buffer<Queue, Exec> queue_;
 };

@@ -8,7 +8,7 @@
 
 #include "exec/atomic.hpp"
 #include "sim/forces/direct/jerk_sum.hpp"
-#include "sim/forces/force_law.hpp"
+#include "sim/forces/terms/term_table.hpp"
 #include "sim/state/particles.hpp"
 
 namespace orrery::hermite {
@@ -33,14 +33,14 @@ struct Memory {
 
 // Arrays by slot, with each body at its own time.
 struct Stars {
-  Slots slots;
-  const double* mass;  // by body
+  const double* mass;
   Vec3d* position;
   Vec3d* velocity;
   Memory* memory;
   Tick* due;
   Tick* step;  // 0 until the first pull is known
-  double* damped_energy;
+  double* work;
+  double start_time;
   double tick;
 
   ORRERY_HD Vec3d position_after(size_t slot, double h) const {
@@ -74,9 +74,9 @@ struct Load {
   Block* first;
 
   ORRERY_HD void operator()(size_t slot) const {
-    stars.position[slot] = position[stars.slots.body(slot)];
-    stars.velocity[slot] = velocity[stars.slots.body(slot)];
-    stars.damped_energy[slot] = 0;
+    stars.position[slot] = position[slot];
+    stars.velocity[slot] = velocity[slot];
+    stars.work[slot] = 0;
     stars.memory[slot] = memory != nullptr ? memory[slot] : Memory{};
     if (memory != nullptr) return stars.schedule(slot, 0, first);
     stars.due[slot] = stars.step[slot] = 0;
@@ -100,35 +100,29 @@ struct Predict {
     if (due != now && slot >= sources) return;
     if (due == now) active[atomic_add(&block->active, 1U)] = static_cast<uint32_t>(slot);
     const double h = static_cast<double>(static_cast<int64_t>(now - (due - stars.step[slot]))) * stars.tick;
-    store(slot, stars.mass[stars.slots.body(slot)], stars.position_after(slot, h),
-          stars.velocity_after(slot, h));
+    store(slot, stars.mass[slot], stars.position_after(slot, h), stars.velocity_after(slot, h));
   }
 };
 
+// The terms are compiled out where there are none, since their registers would slow the GPU's kernel.
+template <bool kHasTerms>
 struct Correct {
   Stars stars;
   Weights weight;
-  ForceLaw law;
+  terms::TermSum terms;
+  bool terms_do_work;
   double accuracy;
   double longest_step;
   double fading_rate;
   double many_steps;
-  double mean_strength;  // G times the mean mass
+  double mean_gm;  // G times the mean mass
   double typical_acceleration;
   double rounding;  // of the forces
   Block* block;
 
   ORRERY_HD void operator()(uint32_t slot, Pull end) const {
     const double h = static_cast<double>(static_cast<int64_t>(stars.step[slot])) * stars.tick;
-    const Vec3d predicted_velocity = stars.velocity_after(slot, h);
-    if (!law.fixed.empty()) {
-      const FixedField field = law.fixed.at(stars.position_after(slot, h), predicted_velocity);
-      end += {field.acceleration, field.jerk};
-    }
-    if (law.damping > 0) {
-      end.acceleration -= law.damping * predicted_velocity;
-      end.jerk -= law.damping * end.acceleration;
-    }
+    if constexpr (kHasTerms) add_terms(slot, h, end);
     const Pull start = stars.memory[slot].pull;
     if (h > 0) move(slot, start, end, h);
     const double recent_steps = stars.memory[slot].recent_steps * std::fmax(1 - h * fading_rate, 0.0) + 1;
@@ -137,18 +131,39 @@ struct Correct {
     stars.schedule(slot, block->time, block + 1);
   }
 
-  // The two-point rule that is exact for cubics, applied to the velocity, the position and the power lost.
+  ORRERY_HD double now() const { return stars.start_time + static_cast<double>(block->time) * stars.tick; }
+
+  // The jerk of a force that depends on velocity needs the whole acceleration, so that comes first.
+  ORRERY_HD void add_terms(uint32_t slot, double h, Pull& end) const {
+    using terms::Which;
+    const Vec3d x = stars.position_after(slot, h);
+    const Vec3d v = stars.velocity_after(slot, h);
+    const Vec3d whole =
+        terms.has_dissipation
+            ? end.acceleration + terms.effect(Which::All, x, v, stars.mass[slot], now()).acceleration
+            : Vec3d{};
+    const Vec3<Dual> added = terms.along_path(x, v, whole, stars.mass[slot], now()).acceleration;
+    end += {value_of(added), rate_of(added)};
+  }
+
+  ORRERY_HD Dual power(uint32_t slot, Vec3d acceleration, double time) const {
+    return terms.along_path(stars.position[slot], stars.velocity[slot], acceleration, stars.mass[slot], time)
+        .power;
+  }
+
+  // The two-point rule that is exact for cubics, applied to the velocity, the position and the terms' power.
   ORRERY_HD void move(uint32_t slot, const Pull& start, const Pull& end, double h) const {
     const double bend = h * h * (1.0 / 12);
+    const bool books_work = kHasTerms && terms_do_work && weight(slot) > 0;
+    const Dual first = books_work ? power(slot, start.acceleration, now() - h) : 0;
     const Vec3d v0 = stars.velocity[slot];
     const Vec3d v1 =
         v0 + ((h / 2) * (start.acceleration + end.acceleration) + bend * (start.jerk - end.jerk));
     stars.position[slot] += (h / 2) * (v0 + v1) + bend * (start.acceleration - end.acceleration);
     stars.velocity[slot] = v1;
-    if (law.damping == 0) return;
-    stars.damped_energy[slot] += law.damping * weight(stars.slots.body(slot)) *
-                                 (h / 2 * (norm2(v0) + norm2(v1)) +
-                                  2 * bend * (dot(v0, start.acceleration) - dot(v1, end.acceleration)));
+    if (!books_work) return;
+    const Dual last = power(slot, end.acceleration, now());
+    stars.work[slot] += weight(slot) * (h / 2 * (first.value + last.value) + bend * (first.rate - last.rate));
   }
 
   // Aarseth's rule, with each derivative of the acceleration multiplied by that power of h.
@@ -175,20 +190,9 @@ struct Correct {
     const double acceleration = norm(pull.acceleration) + 1e-3 * typical_acceleration;
     double time = longest_step / accuracy;
     if (acceleration < time * norm(pull.jerk)) time = acceleration / norm(pull.jerk);
-    const double fall = std::sqrt(std::sqrt(mean_strength / acceleration) / acceleration);
+    const double fall = std::sqrt(std::sqrt(mean_gm / acceleration) / acceleration);
     if (fall > 0 && fall < time) time = fall;
     return accuracy * time / 8;
-  }
-};
-
-struct Unload {
-  Stars stars;
-  Vec3d* position;
-  Vec3d* velocity;
-
-  ORRERY_HD void operator()(size_t slot) const {
-    position[stars.slots.body(slot)] = stars.position[slot];
-    velocity[stars.slots.body(slot)] = stars.velocity[slot];
   }
 };
 

@@ -1,8 +1,9 @@
 #include "sim/integrators/radau/few_bodies.hpp"
 
 #include <algorithm>
+#include <ranges>
 
-#include "sim/forces/pair_time.hpp"
+#include "sim/forces/pair_law.hpp"
 
 namespace orrery::radau {
 namespace {
@@ -18,20 +19,20 @@ struct Fastest {
   Stall pair{};
 };
 
-Fastest fastest_pair(const Problem& problem, const Motion& motion) {
-  Fastest fastest{square(4 * problem.law.damping)};
-  const double softening2 = square(problem.law.softening);
+Fastest fastest_pair(const Problem& problem, const Motion& motion, double time) {
+  Fastest fastest;
+  const double softening2 = square(problem.softening);
   for (size_t i = 0; i < motion.size(); ++i) {
     const Vec3d position = vector_at(motion.position, i);
     const Vec3d velocity = vector_at(motion.velocity, i);
     for (size_t j = 0; j < std::min(i, problem.sources); ++j) {
-      const double rate2 = pair_rate2(norm2(vector_at(motion.position, j) - position) + softening2,
-                                      norm2(vector_at(motion.velocity, j) - velocity),
-                                      problem.strength[i] + problem.strength[j]);
+      const double rate2 =
+          pair_rate2(norm2(vector_at(motion.position, j) - position) + softening2,
+                     norm2(vector_at(motion.velocity, j) - velocity), problem.gm[i] + problem.gm[j]);
       if (rate2 > fastest.rate2) fastest = {rate2, {j, i}};
     }
-    if (problem.law.fixed.empty()) continue;
-    const double rate2 = problem.law.fixed.at(position, velocity).rate2;
+    if (problem.terms.empty()) continue;
+    const double rate2 = problem.terms.rate2(position, velocity, problem.mass[i], time);
     if (rate2 > fastest.rate2) fastest = {rate2, {i, i}};
   }
   return fastest;
@@ -39,73 +40,72 @@ Fastest fastest_pair(const Problem& problem, const Motion& motion) {
 
 }  // namespace
 
-FewBodies::FewBodies(const Plan& plan, std::span<const double> mass, std::span<const Vec3d> state)
-    : problem_{plan.law()},
+FewBodies::FewBodies(const Plan& plan, std::span<const double> mass, std::span<const Vec3d> position,
+                     std::span<const Vec3d> velocity)
+    : problem_{plan.terms.sum(), plan.terms.do_work(), plan.softening, {mass.begin(), mass.end()}},
       accuracy_(plan.accuracy),
       // A pair that needs this is some 1e-13 of its first distance apart, and its energy is mostly rounding.
-      shortest_step_(1e-20 * std::min(plan.dt, plan.time_scale)),
-      longest_step_(plan.dt_is_a_limit ? plan.dt : 64 * plan.time_scale) {
+      shortest_step_(1e-20 * std::min(plan.dt, plan.scales.time)),
+      longest_step_(plan.dt_is_a_limit ? plan.dt : 64 * plan.scales.time) {
   for (size_t i = 0; i < mass.size(); ++i) {
-    problem_.strength.push_back(plan.gravitational_constant * mass[i]);
+    problem_.gm.push_back(plan.gravitational_constant * mass[i]);
     if (mass[i] > 0) problem_.sources = i + 1;
     for (int axis = 0; axis < 3; ++axis) {
-      now_.position.push_back(state[2 * i][axis]);
-      now_.velocity.push_back(state[2 * i + 1][axis]);
+      now_.position.push_back(position[i][axis]);
+      now_.velocity.push_back(velocity[i][axis]);
     }
   }
-  problem_.weight.assign(mass.begin(), mass.end());
-  if (problem_.sources == 0) std::ranges::fill(problem_.weight, 1);
   now_.position_low.resize(3 * mass.size());
   now_.velocity_low.resize(3 * mass.size());
   now_.acceleration.resize(3 * mass.size());
   spare_ = now_;
 }
 
-void FewBodies::write(std::span<Vec3d> state) const {
-  for (size_t i = 0; i < now_.size(); ++i) {
-    state[2 * i] = vector_at(now_.position, i);
-    state[2 * i + 1] = vector_at(now_.velocity, i);
-  }
+std::optional<size_t> FewBodies::nearest_to(Vec3d place) const {
+  if (now_.size() == 0) return {};
+  const auto distance2 = [&](size_t i) { return norm2(vector_at(now_.position, i) - place); };
+  return std::ranges::min(std::views::iota(size_t{0}, now_.size()), {}, distance2);
 }
 
-double FewBodies::next_step() {
+double FewBodies::next_step(double time) {
   if (next_step_ > 0) return next_step_;
-  const Fastest fastest = fastest_pair(problem_, now_);
+  const Fastest fastest = fastest_pair(problem_, now_, time);
   const double step = accuracy_ / std::sqrt(fastest.rate2);
   if (step < shortest_step_) throw Stall{fastest.pair};
   return next_step_ = std::min(step, longest_step_);
 }
 
-double FewBodies::step(double h) {
-  const StepResult result = take_step(problem_, now_, h, spare_, scratch_);
+double FewBodies::step(double time, double h) {
+  const StepResult result = take_step(problem_, now_, time, h, spare_, scratch_);
   if (!result.is_finite) {
     const auto fastest = std::ranges::max_element(now_.velocity, {}, [](double v) { return std::abs(v); });
     throw Overflow{static_cast<size_t>(fastest - now_.velocity.begin()) / 3};
   }
   std::swap(now_, spare_);
   next_step_ = 0;
-  return result.damped_energy;
+  return result.work;
 }
 
-double FewBodies::cross(double span, Track* track) {
-  double damped_energy = 0;
+double FewBodies::cross(double time, double span, Track* track) {
+  double work = 0;
   if (track != nullptr) {
     track->knot = {0};
     track->path.clear();
   }
   for (double left = span; left > 0;) {
+    const double now = time + (span - left);
     // Equal shares of what is left, since a sliver of a step would spoil the next one's first guess.
-    const double h = left / std::ceil(left / next_step());
+    const double h = left / std::ceil(left / next_step(now));
     if (left - h == left || (track != nullptr && track->path.size() > kMostPaths))
-      throw Stall{fastest_pair(problem_, now_).pair};
+      throw Stall{fastest_pair(problem_, now_, now).pair};
     const double after = left - h;
-    damped_energy += step(left - after);
+    work += step(now, left - after);
     left = after;
     if (track == nullptr) continue;
     record(spare_, now_, *track);
     track->knot.push_back(span - left);
   }
-  return damped_energy;
+  return work;
 }
 
 void FewBodies::record(const Motion& from, const Motion& to, Track& track) const {
@@ -125,25 +125,24 @@ void FewBodies::record(const Motion& from, const Motion& to, Track& track) const
   }
 }
 
-void FewBodies::save(RestartState& state) const {
-  std::vector<double>& numbers = state["radau_memory"] = {now_.last_step};
-  for (size_t c = 0; c < now_.position.size(); ++c) {
-    numbers.insert(numbers.end(), {now_.position_low[c], now_.velocity_low[c]});
-    numbers.insert(numbers.end(), std::begin(now_.acceleration[c].at), std::end(now_.acceleration[c].at));
-  }
+Saved FewBodies::save() const {
+  Saved saved{
+      .last_step = now_.last_step, .position_low = now_.position_low, .velocity_low = now_.velocity_low};
+  for (const Nodes& nodes : now_.acceleration)
+    saved.acceleration.insert(saved.acceleration.end(), nodes.at, nodes.at + kNodes);
+  return saved;
 }
 
-// The accelerations are only a first guess, so they serve under another force law too.
-void FewBodies::restore(const RestartState& state) {
-  const auto saved = state.find("radau_memory");
-  if (saved == state.end() || saved->second.size() != 1 + now_.position.size() * (2 + kNodes)) return;
-  auto number = saved->second.begin();
-  now_.last_step = *number++;
-  for (size_t c = 0; c < now_.position.size(); ++c) {
-    now_.position_low[c] = *number++;
-    now_.velocity_low[c] = *number++;
-    for (double& value : now_.acceleration[c].at) value = *number++;
-  }
+void FewBodies::restore(const Saved& saved) {
+  const size_t coordinates = now_.position.size();
+  require_sound_state(saved.position_low.size() == coordinates && saved.velocity_low.size() == coordinates &&
+                          saved.acceleration.size() == kNodes * coordinates,
+                      "radau", "it does not match the number of bodies");
+  now_.last_step = saved.last_step;
+  now_.position_low = saved.position_low;
+  now_.velocity_low = saved.velocity_low;
+  for (size_t c = 0; c < coordinates; ++c)
+    std::copy_n(&saved.acceleration[kNodes * c], kNodes, now_.acceleration[c].at);
 }
 
 }  // namespace orrery::radau

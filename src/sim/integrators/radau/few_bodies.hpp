@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/integrators/integrator.hpp"
+#include "sim/integrators/failures.hpp"
 #include "sim/integrators/radau/radau_step.hpp"
 
 namespace orrery::radau {
@@ -16,26 +16,47 @@ struct Track {
   std::vector<Path> path;    // for each step, for each body
 };
 
+// A Motion's memory, beside its positions and velocities. The accelerations are only a first guess, so they
+// serve under another force law too.
+struct Saved {
+  double last_step = 0;
+  double time_low = 0;
+  std::vector<double> position_low;
+  std::vector<double> velocity_low;
+  std::vector<double> acceleration;  // kNodes for each coordinate
+
+  static constexpr int64_t kVersion = 1;
+  template <class Self, class Field>
+  static void visit(Self& self, Field& field) {
+    field("last_step", self.last_step);
+    field("time_low", self.time_low);
+    field("position_low", self.position_low);
+    field("velocity_low", self.velocity_low);
+    field("acceleration", self.acceleration);
+  }
+};
+
 // A few bodies on the host, moved by adaptive Gauss-Radau steps. Bodies are named by their slots.
 //
 // A step is a fraction of the shortest time in which any pair's pull changes. That is known before the step
 // and owes nothing to rounding, so no step is rejected, and a body on which the pulls cancel is no trap.
 class FewBodies {
  public:
-  // `state` has the position and then the velocity of each body.
-  FewBodies(const Plan& plan, std::span<const double> mass, std::span<const Vec3d> state);
+  FewBodies(const Plan& plan, std::span<const double> mass, std::span<const Vec3d> position,
+            std::span<const Vec3d> velocity);
 
-  void write(std::span<Vec3d> state) const;
+  const Motion& motion() const { return now_; }
+  std::optional<size_t> nearest_to(Vec3d place) const;
 
-  // Throws a Stall.
-  double next_step();
-  // Returns the energy that damping took. If it throws an Overflow, nothing has changed.
-  double step(double h);
+  // In each of these, `time` is the present one. Throws a Stall.
+  double next_step(double time);
+  // Returns the work that the terms did. If it throws an Overflow, nothing has changed.
+  double step(double time, double h);
   // Takes steps that end exactly `span` later.
-  double cross(double span, Track* track = nullptr);
+  double cross(double time, double span, Track* track = nullptr);
 
-  void save(RestartState& state) const;
-  void restore(const RestartState& state);
+  Saved save() const;
+  void restore(const Saved& saved);
 
  private:
   void record(const Motion& from, const Motion& to, Track& track) const;

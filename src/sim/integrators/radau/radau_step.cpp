@@ -71,9 +71,9 @@ HWY_INLINE void displace(const Rule& rule, const Motion& from, double h, const N
 HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Nodes* HWY_RESTRICT displacement,
                           Nodes* HWY_RESTRICT sum) {
   const double* position = from.position.data();
-  const double* strength = problem.strength.data();
+  const double* gm = problem.gm.data();
   const size_t count = from.size();
-  const Vector softening2 = hn::Set(d, square(problem.law.softening));
+  const Vector softening2 = hn::Set(d, square(problem.softening));
   for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
     const auto add_to = [&](size_t c, Vector a, Vector b) HWY_ATTR {
       hn::Store(hn::MulAdd(a, b, hn::Load(d, sum[c].at + n)), d, sum[c].at + n);
@@ -90,8 +90,8 @@ HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Node
         const Vector x = apart(0), y = apart(1), z = apart(2);
         const Vector distance2 = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, softening2)));
         const Vector inverse3 = hn::Div(hn::Set(d, 1), hn::Mul(distance2, hn::Sqrt(distance2)));
-        const Vector on_i = hn::Mul(inverse3, hn::Set(d, strength[j]));
-        const Vector on_j = hn::Mul(inverse3, hn::Set(d, -strength[i]));
+        const Vector on_i = hn::Mul(inverse3, hn::Set(d, gm[j]));
+        const Vector on_j = hn::Mul(inverse3, hn::Set(d, -gm[i]));
         ax = hn::MulAdd(on_i, x, ax);
         ay = hn::MulAdd(on_i, y, ay);
         az = hn::MulAdd(on_i, z, az);
@@ -106,31 +106,36 @@ HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Node
   }
 }
 
-HWY_INLINE Vector velocity_at(const Rule& rule, double start, double h, const Nodes& acceleration, size_t n) {
-  return hn::MulAdd(combine(rule.kick, acceleration, n), hn::Set(d, h), hn::Set(d, start));
-}
-
-// Starts each sum with the damping and the fixed potential.
-HWY_INLINE void start_sums(const Rule& rule, const ForceLaw& law, const Motion& from, double h,
-                           const Nodes* acceleration, const Nodes* displacement, Nodes* sum) {
-  for (size_t c = 0; c < from.position.size(); ++c) {
-    for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
-      const Vector drag =
-          law.damping == 0
-              ? hn::Zero(d)
-              : hn::Mul(velocity_at(rule, from.velocity[c], h, acceleration[c], n), hn::Set(d, -law.damping));
-      hn::Store(drag, d, sum[c].at + n);
+// Starts each sum with the terms. Returns the work that they do over the step.
+double start_sums(const Rule& rule, const Problem& problem, const Motion& from, double time, double h,
+                  const Nodes* acceleration, const Nodes* displacement, Nodes* sum) {
+  double power = 0;
+  for (size_t i = 0; i < from.size(); ++i) {
+    Nodes kick[3] = {};
+    for (size_t axis = 0; axis < 3 && problem.terms.has_dissipation; ++axis) {
+      for (size_t n = 0; n < kNodes; n += hn::Lanes(d))
+        hn::Store(combine(rule.kick, acceleration[3 * i + axis], n), d, kick[axis].at + n);
+    }
+    // As in the diagnostics, each body counts as a unit mass if none has any.
+    const double weight = problem.sources > 0 ? problem.mass[i] : 1;
+    for (size_t n = 0; n < kNodes; ++n) {
+      Vec3d x{}, v{};
+      for (int axis = 0; axis < 3; ++axis) {
+        x[axis] = from.position[3 * i + axis] + displacement[3 * i + axis].at[n];
+        v[axis] = from.velocity[3 * i + axis] + h * kick[axis].at[n];
+      }
+      const terms::Effect<double> effect =
+          problem.terms.effect(terms::Which::All, x, v, problem.mass[i], time + h * rule.node.at[n]);
+      for (int axis = 0; axis < 3; ++axis) sum[3 * i + axis].at[n] = effect.acceleration[axis];
+      power += weight * rule.whole_kick.high.at[n] * effect.power;
     }
   }
-  if (law.fixed.empty()) return;
-  for (size_t c = 0; c < from.position.size(); c += 3) {
-    for (size_t n = 0; n < kNodes; ++n) {
-      Vec3d place{};
-      for (int axis = 0; axis < 3; ++axis)
-        place[axis] = from.position[c + axis] + displacement[c + axis].at[n];
-      const Vec3d pull = law.fixed.at(place).acceleration;
-      for (int axis = 0; axis < 3; ++axis) sum[c + axis].at[n] += pull[axis];
-    }
+  return problem.terms_do_work ? power * h : 0;
+}
+
+HWY_INLINE void clear(Nodes* sum, size_t coordinates) {
+  for (size_t c = 0; c < coordinates; ++c) {
+    for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) hn::Store(hn::Zero(d), d, sum[c].at + n);
   }
 }
 
@@ -178,21 +183,8 @@ HWY_INLINE void advance(double high, double low, double h, double rate, double c
   exact_sum(sum, h * correction + (product_low + sum_low + low), new_high, new_low);
 }
 
-double damped_energy(const Rule& rule, const Problem& problem, const Motion& from, double h,
-                     const Nodes* acceleration) {
-  Vector total = hn::Zero(d);
-  for (size_t c = 0; c < from.position.size(); ++c) {
-    for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
-      const Vector v = velocity_at(rule, from.velocity[c], h, acceleration[c], n);
-      const Vector weight =
-          hn::Mul(hn::Load(d, rule.whole_kick.high.at + n), hn::Set(d, problem.weight[c / 3]));
-      total = hn::MulAdd(hn::Mul(v, v), weight, total);
-    }
-  }
-  return hn::ReduceSum(d, total) * h * problem.law.damping;
-}
-
-StepResult step_in_lanes(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch) {
+StepResult step_in_lanes(const Problem& problem, const Motion& from, double time, double h, Motion& to,
+                         Scratch& scratch) {
   constexpr int kMostPasses = 60;
   const Rule& rule = radau::rule();
   const size_t coordinates = from.position.size();
@@ -204,9 +196,14 @@ StepResult step_in_lanes(const Problem& problem, const Motion& from, double h, M
 
   guess(rule, from, h, acceleration);
   double last_change = 0;
+  double work = 0;
   for (int pass = 0; pass < kMostPasses; ++pass) {
     displace(rule, from, h, acceleration, displacement);
-    start_sums(rule, problem.law, from, h, acceleration, displacement, sum);
+    if (problem.terms.empty()) {
+      clear(sum, coordinates);
+    } else {
+      work = start_sums(rule, problem, from, time, h, acceleration, displacement, sum);
+    }
     add_pairs(problem, from, displacement, sum);
     const double change = accept(sum, acceleration, coordinates);
     // Stop when the next change, at the present rate, would be lost in rounding, or when rounding rules.
@@ -226,8 +223,7 @@ StepResult step_in_lanes(const Problem& problem, const Motion& from, double h, M
     all += to.position_low[c] + to.velocity_low[c];
   }
   to.last_step = h;
-  return {problem.law.damping > 0 ? damped_energy(rule, problem, from, h, acceleration) : 0,
-          std::isfinite(all)};
+  return {work, std::isfinite(all)};
 }
 
 }  // namespace orrery::radau::HWY_NAMESPACE
@@ -238,8 +234,9 @@ namespace orrery::radau {
 
 HWY_EXPORT(step_in_lanes);
 
-StepResult take_step(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch) {
-  return HWY_DYNAMIC_DISPATCH(step_in_lanes)(problem, from, h, to, scratch);
+StepResult take_step(const Problem& problem, const Motion& from, double time, double h, Motion& to,
+                     Scratch& scratch) {
+  return HWY_DYNAMIC_DISPATCH(step_in_lanes)(problem, from, time, h, to, scratch);
 }
 
 }  // namespace orrery::radau

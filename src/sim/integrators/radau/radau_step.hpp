@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "sim/forces/force_law.hpp"
+#include "sim/forces/terms/term_table.hpp"
 #include "sim/integrators/radau/radau_rule.hpp"
 
 namespace orrery::radau {
 
-// A few bodies on the host, those with mass first. Each array but `strength` has x, y and z for every body.
+// A few bodies on the host, those with mass first. Each array has x, y and z for every body.
 struct Motion {
   // A coordinate is the sum of its high and low parts, so that rounding does not pile up.
   std::vector<double> position;
@@ -21,9 +21,11 @@ struct Motion {
 };
 
 struct Problem {
-  ForceLaw law;
-  std::vector<double> strength;  // G times the mass
-  std::vector<double> weight;    // in the energy
+  terms::TermSum terms;
+  bool terms_do_work = false;
+  double softening = 0;
+  std::vector<double> mass;
+  std::vector<double> gm;
   size_t sources = 0;
 };
 
@@ -33,11 +35,12 @@ struct Scratch {
 };
 
 struct StepResult {
-  double damped_energy = 0;
+  double work = 0;  // of the terms
   bool is_finite = true;
 };
 
-// One step of length h. `to` must have the sizes of `from`.
-StepResult take_step(const Problem& problem, const Motion& from, double h, Motion& to, Scratch& scratch);
+// One step of length h, from `time`. `to` must have the sizes of `from`.
+StepResult take_step(const Problem& problem, const Motion& from, double time, double h, Motion& to,
+                     Scratch& scratch);
 
 }  // namespace orrery::radau

@@ -2,36 +2,51 @@
 
 #include "core/random.hpp"
 #include "physics/systems.hpp"
+#include "sim/forces/terms/term_table.hpp"
 
 using namespace orrery;
 using namespace orrery::test;
 
 TEST_CASE("Each fixed potential has its textbook depth") {
-  const auto depth = [](const char* text) { return -parse_potential(text, {}).at({3, 0, 4}).potential; };
+  const auto depth = [](const char* text) {
+    return -ForceTerms(text, 0, {}).sum().potentials({3, 0, 4}, 0).potential;
+  };
   CHECK_THAT(depth("point(mass=2)"), WithinRel(2.0 / 5));
   CHECK_THAT(depth("hernquist(mass=2, radius=3)"), WithinRel(2.0 / 8));
   CHECK_THAT(depth("nfw(radius=2.5, mass=2)"), WithinRel(2 * std::log(3) / 5));
   CHECK_THAT(depth("miyamoto-nagai(mass=2, radius=1, height=3)"), WithinRel(2 / std::hypot(3, 6)));
   CHECK_THAT(depth(" point( mass = 1e+1 )+point(mass=5) "), WithinRel(3.0));
+  CHECK_THAT(depth("plummer(mass=2, radius=12)"), WithinRel(2.0 / 13));
+  CHECK_THAT(depth("logarithmic(speed=2, radius=1, qz=0.5)"), WithinRel(-2 * std::log(74)));
+  CHECK_THAT(depth("point(mass=2, x=3, y=1, z=4)"), WithinRel(2.0));
   CHECK(depth("none") == 0);
 }
 
-TEST_CASE("A fixed potential's pull and jerk are its derivatives") {
-  const FixedPotential fixed =
-      parse_potential(GENERATE("point(mass=2)", "hernquist(mass=2, radius=0.7)", "nfw(mass=2, radius=0.7)",
-                               "miyamoto-nagai(mass=2, radius=0.7, height=0.2)"),
-                      {});
+TEST_CASE("Each term's acceleration, jerk and power are the derivatives that they should be", "[sanitize]") {
+  const std::string shape = GENERATE(
+      "point(mass=2", "plummer(mass=2, radius=0.7", "hernquist(mass=2, radius=0.7", "nfw(mass=2, radius=0.7",
+      "logarithmic(speed=1, radius=0.3, qy=0.9, qz=0.7", "miyamoto-nagai(mass=2, radius=0.7, height=0.2",
+      "bar(mass=2, half_length=1, width=0.3, height=0.2", "drag(rate=0.3",
+      "nfw(mass=2, radius=0.7) + chandrasekhar(mass=1e-3, radius=0.01");
+  const bool is_placed = GENERATE(false, true) && shape.find('+') == std::string::npos;
+  const ForceTerms forces(
+      shape + (is_placed ? ", x=1e-3, vy=0.3, vz=-0.1, angle=20, pattern_speed=0.02)" : ")"), 0, {});
+  const terms::TermSum sum = forces.sum();
+  CAPTURE(shape, is_placed);
   Random random(1);
   for (int k = 0; k < 20; ++k) {
     const Vec3d x = random.direction() * std::pow(10, random.uniform(-2, 2));
     const Vec3d v = random.direction();
+    const Vec3d a = random.direction();
     const double h = 1e-5 * std::min(norm(x), 1.0);
-    const FixedField here = fixed.at(x, v);
-    const FixedField ahead = fixed.at(x + h * v);
-    const FixedField behind = fixed.at(x - h * v);
-    CHECK(std::abs((behind.potential - ahead.potential) / (2 * h) - dot(here.acceleration, v)) <
-          1e-6 * norm(here.acceleration));
-    CHECK(norm((ahead.acceleration - behind.acceleration) / (2 * h) - here.jerk) < 1e-6 * norm(here.jerk));
+    const auto at = [&](double t) { return sum.effect(terms::Which::All, x + t * v, v + t * a, 1, t); };
+    const terms::Effect<Dual> here = sum.along_path(x, v, a, 1, 0);
+    const Vec3d acceleration = value_of(here.acceleration);
+    const Vec3d jerk = rate_of(here.acceleration);
+    // The energy of a unit mass changes at the rate of the power.
+    CHECK(std::abs((at(h).potential - at(-h).potential) / (2 * h) + dot(acceleration, v) - here.power.value) <
+          1e-6 * norm(acceleration));
+    CHECK(norm((at(h).acceleration - at(-h).acceleration) / (2 * h) - jerk) < 1e-6 * norm(jerk));
   }
 }
 
@@ -39,7 +54,7 @@ TEST_CASE("The Milky Way turns at about 230 km/s at the Sun, in any units") {
   const Units units = parse_units(GENERATE("galactic", "cluster", "si"));
   const double radius = parse_quantity("8.2 kpc", Dimension::Length, units);
   const double speed =
-      std::sqrt(radius * norm(parse_potential("milky-way", units).at({radius, 0, 0}).acceleration));
+      std::sqrt(radius * norm(ForceTerms("milky-way", 0, units).acceleration_at({radius, 0, 0}, 0)));
   CHECK_THAT(speed * units.velocity_in_m_per_s, WithinAbs(230e3, 3e3));
 }
 
@@ -53,6 +68,9 @@ TEST_CASE("A faulty potential gets a message that names the fault") {
       {"point(1)", "key=value"},
       {"point(mass=1) +", "unknown model"},
       {"milky-way", "physical units"},
+      {"point(mass=1, mass=2)", "twice"},
+      {"chandrasekhar(mass=1)", "needs a potential before it"},
+      {"nfw(mass=1, radius=1) + chandrasekhar(x=1)", "needs a potential before it"},
   }));
   CHECK_THROWS_WITH(Simulation(figure_eight(), {.potential = text}), ContainsSubstring(message));
 }

@@ -1,0 +1,124 @@
+#pragma once
+
+// Whether two bodies touch, and the groups that touching bodies form. The test looks ahead to the end of the
+// next step, which keeps a head-on pair from ever reaching the point where its force is infinite.
+
+#include <cstdint>
+
+#include "core/arithmetic.hpp"
+#include "exec/atomic.hpp"
+#include "sim/forces/pair_law.hpp"
+
+namespace orrery::collisions {
+
+inline constexpr uint32_t kNoSlot = ~uint32_t{0};
+
+// What has happened to a body in the present round of mergers.
+enum Fate : uint8_t { kAbsorbed, kUntouched, kGrown };
+
+// Joins touching bodies into groups, from any number of threads (a union-find forest). A group's root is its
+// first slot, so the groups do not depend on the order in which the contacts are found.
+struct Groups {
+  uint32_t* parent;   // by slot; kNoSlot for a body in no group
+  uint32_t* members;  // of all groups, in no order
+  uint32_t* member_count;
+
+  ORRERY_HD uint32_t root(uint32_t slot) const {
+    for (uint32_t above = atomic_load(parent + slot); above != slot;) {
+      const uint32_t further = atomic_load(parent + above);
+      if (further != above) atomic_min(parent + slot, further);
+      slot = above;
+      above = further;
+    }
+    return slot;
+  }
+
+  ORRERY_HD void enter(uint32_t slot, uint32_t under) const {
+    if (atomic_load(parent + slot) > under && atomic_min(parent + slot, under) == kNoSlot)
+      members[atomic_add(member_count, 1U)] = slot;
+  }
+
+  // A tracer goes to the first body that it touches, and does not join two such bodies.
+  ORRERY_HD void attach(uint32_t tracer, uint32_t body) const {
+    enter(body, body);
+    enter(tracer, body);
+  }
+
+  ORRERY_HD void unite(uint32_t a, uint32_t b) const {
+    enter(a, a);
+    enter(b, b);
+    for (a = root(a), b = root(b); a != b; a = root(a), b = root(b)) {
+      const uint32_t low = a < b ? a : b;
+      const uint32_t high = a < b ? b : a;
+      // If another thread has just put `high` under some other root, that root is joined instead.
+      a = atomic_min(parent + high, low);
+      b = low;
+    }
+  }
+};
+
+struct ContactTest {
+  size_t massive_count;
+  const double* mass;
+  const Vec3d* position;
+  const Vec3d* velocity;
+  const double* radius;  // null if no body has one
+  const uint8_t* fate;
+  double least_radius;  // of a body with mass
+  double gravitational_constant;
+  double softening2;
+  double horizon;  // the length of the next step
+  Groups groups;
+
+  ORRERY_HD double radius_of(size_t i) const {
+    const double own = radius != nullptr ? radius[i] : 0;
+    return i < massive_count && least_radius > own ? least_radius : own;
+  }
+
+  // The cube of a distance from beyond which a body of this mass pulls nothing in within the step.
+  ORRERY_HD double infall3(double body_mass) const {
+    return gravitational_constant * body_mass * square(horizon);
+  }
+
+  ORRERY_HD bool touch(size_t i, size_t j) const {
+    const Vec3d x = position[j] - position[i];
+    const Vec3d v = velocity[j] - velocity[i];
+    const double contact = radius_of(i) + radius_of(j);
+    const double distance2 = norm2(x);
+    const double infall = infall3(mass[i] + mass[j]);
+    // Most pairs end here, with no root taken: their straight paths keep more than half this distance apart.
+    if (distance2 > 8 * (square(contact) + norm2(v) * square(horizon)) &&
+        distance2 * square(distance2) > 64 * square(infall))
+      return false;
+    const double distance = std::sqrt(distance2);
+    if (distance <= contact) return true;
+    if (contact == 0) return false;
+
+    const double approach = -dot(x, v);
+    const double nearest_time = approach > 0 ? std::fmin(approach / norm2(v), horizon) : 0;
+    const double miss = norm(x + v * nearest_time) - contact;
+    if (miss * miss * miss > infall) return false;
+    // The force grows on the way in, so the fall is allowed twice what it would be at the present one.
+    const double gm = gravitational_constant * (mass[i] + mass[j]);
+    const Pair<double> now(x, softening2);
+    if (distance - contact > norm(now.acceleration(gm)) * square(horizon) + approach / distance * horizon)
+      return false;
+    // The pair is taken to be alone, so its energy and angular momentum say whether it comes that close.
+    const double gain = 2 * (now.potential(gm) - Pair<double>({contact, 0, 0}, softening2).potential(gm));
+    return norm2(v) + gain >= norm2(cross(x, v)) / square(contact);
+  }
+
+  // At least one of the two has mass.
+  ORRERY_HD void operator()(uint32_t a, uint32_t b) const {
+    const uint32_t first = a < b ? a : b;
+    const uint32_t second = a < b ? b : a;
+    if (a == b || fate[a] == kAbsorbed || fate[b] == kAbsorbed) return;
+    const uint32_t above = atomic_load(groups.parent + first);
+    if (above != kNoSlot && second < massive_count && above == atomic_load(groups.parent + second)) return;
+    if (!touch(first, second)) return;
+    if (second < massive_count) return groups.unite(first, second);
+    groups.attach(second, first);
+  }
+};
+
+}  // namespace orrery::collisions
