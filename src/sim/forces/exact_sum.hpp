@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/forces/force_solver.hpp"
+#include "sim/forces/pair_law.hpp"
 
 namespace orrery {
 
@@ -17,12 +18,10 @@ ORRERY_HD inline Field exact_field(Vec3d target, const Sources& sources, size_t 
                                    size_t self, double softening) {
   Field field;
   for (size_t j = begin; j < end; ++j) {
-    const Vec3d separation = sources.position[j] - target;
-    const double distance2 = norm2(separation) + softening * softening;
-    if (j == self || distance2 == 0) continue;
-    const double depth = sources.mass[j] / std::sqrt(distance2);
-    field.acceleration += separation * (depth / distance2);
-    field.potential -= depth;
+    const Pair<double, ExactDivision> pair(target, sources.position[j], softening * softening);
+    if (j == self || pair.distance2 == 0) continue;
+    field.acceleration += pair.acceleration(sources.mass[j]);
+    field.potential += pair.potential(sources.mass[j]);
   }
   return field;
 }

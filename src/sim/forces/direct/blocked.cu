@@ -12,14 +12,14 @@ namespace {
 constexpr unsigned kTargets = 4;
 constexpr unsigned kMostThreads = 512;  // a larger block would leave each thread too few registers
 
-template <class Pull, class Real = typename Pull::Real>
+template <class Field, class Real = typename Field::Real>
 __global__ __launch_bounds__(kMostThreads, 1) void blocked_kernel(Patch<Real> patch) {
   ScaledBody<Real>* tile = dynamic_shared_memory<ScaledBody<Real>>();
   const unsigned quarter = threadIdx.x % kTargets;
   const unsigned i = patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x - quarter;
   const Real softening2 = patch.softening2();
   Vec3<Real> targets[kTargets];
-  PullSum<Pull> sums[kTargets];
+  FieldSum<Field> sums[kTargets];
   for (unsigned t = 0; t < kTargets; ++t) targets[t] = patch.target(i + t);
 
   for (unsigned first = patch.source_begin; first < patch.source_end; first += blockDim.x) {
@@ -37,21 +37,21 @@ __global__ __launch_bounds__(kMostThreads, 1) void blocked_kernel(Patch<Real> pa
         }
       }
     }
-    for (PullSum<Pull>& sum : sums) sum.settle();
+    for (FieldSum<Field>& sum : sums) sum.settle();
   }
 
 #pragma unroll
   for (unsigned t = 0; t < kTargets; ++t) {
-    Pull total = sums[t].total();
-    for (int part = 0; part < Pull::kParts; ++part) total[part] = warp_sum(total[part], kTargets);
+    Field total = sums[t].total();
+    for (int part = 0; part < Field::kParts; ++part) total[part] = warp_sum(total[part], kTargets);
     if (t == quarter) patch.deposit(i + t, total);
   }
 }
 
 struct Blocked {
-  template <class Pull>
+  template <class Field>
   static auto kernel() {
-    return blocked_kernel<Pull>;
+    return blocked_kernel<Field>;
   }
   static RungShape shape(unsigned block_size) {
     return {.threads = std::min(block_size, unsigned{kMostThreads}),

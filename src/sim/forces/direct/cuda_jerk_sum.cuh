@@ -9,6 +9,7 @@
 
 #include "exec/cuda_exec.cuh"
 #include "sim/forces/direct/jerk_sum.hpp"
+#include "sim/forces/pair_law.hpp"
 
 namespace orrery {
 namespace jerk {
@@ -53,19 +54,6 @@ struct alignas(16) Mover<double> {
   __device__ Vec3d to(const Mover& other) const { return other.position - position; }
 };
 
-__device__ inline float reciprocal_root(float x) {
-  float root;
-  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
-  return root;
-}
-
-__device__ inline double reciprocal_root(double x) {
-  double root;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x));
-  const double miss = 1 - x * root * root;
-  return root + root * miss * (0.5 + 0.375 * miss);
-}
-
 // How many slices the sources are cut into, so that the items fill the grid a whole number of times.
 __device__ inline unsigned slice_count(const TargetList& targets, unsigned sources, unsigned blocks) {
   // From the whole list, since a target may fall in any part of it.
@@ -106,13 +94,9 @@ __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? kBlocksPerMultip
 #pragma unroll 8
       for (int s = 0; s < kWarpSize; ++s) {
         const Mover<Real> source = tile[warp][s];
-        const Vec3<Real> r = target.to(source);
-        const Vec3<Real> v = source.velocity - target.velocity;
-        const Real inverse = reciprocal_root(softening2 + r.x * r.x + r.y * r.y + r.z * r.z);
-        const Real inverse2 = inverse * inverse;
-        const Real pull = source.mass * inverse * inverse2;
-        tile_acceleration += pull * r;
-        tile_jerk += pull * (v + (-3 * inverse2 * dot(r, v)) * r);
+        const Pair<Real, FastRsqrt> pair(target.to(source), softening2);
+        tile_acceleration += pair.acceleration(source.mass);
+        tile_jerk += pair.jerk(source.mass, source.velocity - target.velocity);
       }
       acceleration += tile_acceleration;
       jerk += tile_jerk;

@@ -25,7 +25,7 @@ struct RootWeights {
     const float4 s = multiply_add(own_factors, {first_twice(visitor_factors), second_twice(visitor_factors)},
                                   {1, 1, 1, 1});
     const auto weight = [](float one_plus_x) {
-      const float root = inverse_root(one_plus_x);
+      const float root = fast_rsqrt(one_plus_x);
       return fmaf(root * root, root, -1);
     };
     return {pack(weight(s.x), weight(s.y)), pack(weight(s.z), weight(s.w))};
@@ -52,14 +52,14 @@ struct SeriesWeights {
 };
 
 // A warp's own tile, held as matrix fragments, and the sums of the pulls on it.
-template <class Pull>
+template <class Field>
 class FarTiles {
  public:
   // Shared memory: one row for each of 32 visitors, and sums that are touched too seldom to earn a register.
   struct Stage {
     uint4 factors[kWarpSize];
     float4 totals[kTileSize];
-    float depths[Pull::kPotential ? kTileSize : 1];
+    float depths[Field::kPotential ? kTileSize : 1];
     uint4 columns[kWarpSize];
     float2 reactions[kWarpSize][4];
   };
@@ -85,7 +85,7 @@ class FarTiles {
         power_of_two_below(__fdividef(0x1p14F * fmaf(gap2, scale_ * scale_, softening2_), other.heaviest));
     // The potential's column is larger than the others by a distance, so it is counted in the farthest one.
     const float reach = norm(upper(other.high - center_, center_ - other.low)) * scale_;
-    const float depth_unit = Pull::kPotential ? sqrtf(fmaf(reach, reach, softening2_)) : 1;
+    const float depth_unit = Field::kPotential ? sqrtf(fmaf(reach, reach, softening2_)) : 1;
     float4 pulls[kBlocks] = {};
     ScaledBody<float> next = bodies_[other.first + lane()];
 #pragma unroll 1
@@ -98,7 +98,7 @@ class FarTiles {
     const float undo = 1 / range;
     const auto gather = [&](int body, float first, float second) {
       (&stage_.totals[body].x)[part()] += undo * (part() < 3 ? first + second : first);
-      if constexpr (Pull::kPotential) {
+      if constexpr (Field::kPotential) {
         if (part() == 3) stage_.depths[body] += undo * depth_unit * second;
       }
     };
@@ -112,7 +112,7 @@ class FarTiles {
   __device__ void deposit() {
     const Vec3f common_moment{warp_sum(common_.x), warp_sum(common_.y), warp_sum(common_.z)};
     const float common_weight = warp_sum(common_.w);
-    const float common_depth = Pull::kPotential ? warp_sum(common_depth_) : 0;
+    const float common_depth = Field::kPotential ? warp_sum(common_depth_) : 0;
     __syncwarp();
 #pragma unroll 2
     for (unsigned k = lane(); k < kTileSize; k += kWarpSize) {
@@ -120,12 +120,13 @@ class FarTiles {
       const float4 total = stage_.totals[k];
       const Vec3f moment = common_moment + Vec3f{total.x, total.y, total.z};
       const float weight = common_weight + total.w;
-      Pull pull;
-      pull.acceleration = (moment - u * weight) * (scale_ * scale_);
+      Field field;
+      field.acceleration = (moment - u * weight) * (scale_ * scale_);
       // 1 / r = (1 / r^3) (1 / q - 2 y.u + |u|^2)
-      if constexpr (Pull::kPotential)
-        pull.depth = scale_ * (common_depth + stage_.depths[k] - 2 * dot(u, moment) + norm2(u) * weight);
-      sums_.add(first_ + k, pull);
+      if constexpr (Field::kPotential)
+        field.potential =
+            -scale_ * (common_depth + stage_.depths[k] - 2 * dot(u, moment) + norm2(u) * weight);
+      sums_.add(first_ + k, field);
     }
   }
 
@@ -150,7 +151,7 @@ class FarTiles {
       const float mass = body.mass / mass_unit_;
       const Vec3f moment = u * mass;
       stage_.totals[k * kWarpSize + lane()] = {};
-      if constexpr (Pull::kPotential) stage_.depths[k * kWarpSize + lane()] = 0;
+      if constexpr (Field::kPotential) stage_.depths[k * kWarpSize + lane()] = 0;
       own_mass_ += mass;
       own_moment_ += moment;
       own_inertia_ += mass * norm2(u);
@@ -170,7 +171,7 @@ class FarTiles {
     }
     own_mass_ = warp_sum(own_mass_);
     own_moment_ = {warp_sum(own_moment_.x), warp_sum(own_moment_.y), warp_sum(own_moment_.z)};
-    if constexpr (Pull::kPotential) own_inertia_ = warp_sum(own_inertia_);
+    if constexpr (Field::kPotential) own_inertia_ = warp_sum(own_inertia_);
     __syncwarp();
   }
 
@@ -180,20 +181,20 @@ class FarTiles {
                                 float per_depth_unit, float4 (&pulls)[kBlocks]) {
     const Vec3f y = offset(visitor);
     const float distance2 = fmaf(y.x, y.x, fmaf(y.y, y.y, fmaf(y.z, y.z, softening2_)));
-    const float root = inverse_root(distance2);
+    const float root = fast_rsqrt(distance2);
     const float q = root * root;
     const float cube = q * root;
     const float weight = visitor.mass * cube;
     common_ = {fmaf(weight, y.x, common_.x), fmaf(weight, y.y, common_.y), fmaf(weight, y.z, common_.z),
                common_.w + weight};
-    if constexpr (Pull::kPotential) common_depth_ = fmaf(visitor.mass, root, common_depth_);
+    if constexpr (Field::kPotential) common_depth_ = fmaf(visitor.mass, root, common_depth_);
 
     const Vec3f f = y * (-2 * q);
     const float h = weight * range;
     stage_.factors[lane()] = {Weights::factor(f.x), Weights::factor(f.y), Weights::factor(f.z),
                               Weights::factor(q)};
     stage_.columns[lane()] = {split(h * y.x), split(h * y.y), split(h * y.z),
-                              pack(h, Pull::kPotential ? h * distance2 * per_depth_unit : 0)};
+                              pack(h, Field::kPotential ? h * distance2 * per_depth_unit : 0)};
     __syncwarp();
     HalfPair columns[4];
     load_transposed(&stage_.columns[lane()], columns);
@@ -220,10 +221,10 @@ class FarTiles {
     const Vec3f moment = own_moment_ + Vec3f{sums[0].x, sums[0].y, sums[1].x};
     const float mass = own_mass_ + (sums[2].x + sums[2].y);
     const float unit = cube * scale_ * mass_unit_;
-    Pull reaction;
+    Field reaction;
     reaction.acceleration = (moment - y * mass) * (unit * scale_);
-    if constexpr (Pull::kPotential)
-      reaction.depth = unit * (mass * distance2 - 2 * dot(y, moment) + own_inertia_ + sums[1].y);
+    if constexpr (Field::kPotential)
+      reaction.potential = -unit * (mass * distance2 - 2 * dot(y, moment) + own_inertia_ + sums[1].y);
     sums_.add(index, reaction);
   }
 

@@ -6,7 +6,7 @@
 // that holds it. There it has 25 to 44 bits, which leaves room for 2^19 terms.
 
 #include "core/error.hpp"
-#include "sim/forces/direct/pair_law.cuh"
+#include "sim/forces/direct/field_sum.cuh"
 
 namespace orrery {
 
@@ -20,12 +20,12 @@ struct IntegerSums {
   unsigned long long* words;  // [part][bin][body]
   unsigned stride;
 
-  template <class Pull>
-  __device__ void add(unsigned body, Pull pull) const {
-    const auto a = pull.acceleration;
+  template <class Field>
+  __device__ void add(unsigned body, Field field) const {
+    const auto a = field.acceleration;
     const int bin = bin_for(static_cast<float>(fmax(fabs(a.x), fmax(fabs(a.y), fabs(a.z)))));
     for (int axis = 0; axis < 3; ++axis) add_term(body, axis, bin, a[axis]);
-    if constexpr (Pull::kPotential) add(body, 3, pull.depth);
+    if constexpr (Field::kPotential) add(body, 3, field.potential);
   }
 
   template <class Real>
@@ -91,7 +91,7 @@ __global__ void finish_sums_kernel(IntegerSums sums, const Scaling<Real>* scalin
   if (part < 3) {
     (&request.acceleration[body].x)[part] = total * scaling->acceleration_unit;
   } else {
-    request.potential[body] = -total * scaling->potential_unit;
+    request.potential[body] = total * scaling->potential_unit;
   }
 }
 

@@ -8,15 +8,15 @@
 namespace orrery {
 namespace {
 
-template <class Pull>
-__global__ __launch_bounds__(1024) void naive_kernel(Patch<typename Pull::Real> patch) {
-  patch.template sum_from_global_memory<Pull>(patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x);
+template <class Field>
+__global__ __launch_bounds__(1024) void naive_kernel(Patch<typename Field::Real> patch) {
+  patch.template sum_from_global_memory<Field>(patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x);
 }
 
 struct Naive {
-  template <class Pull>
+  template <class Field>
   static auto kernel() {
-    return naive_kernel<Pull>;
+    return naive_kernel<Field>;
   }
   static RungShape shape(unsigned block_size) { return {.threads = block_size}; }
 };

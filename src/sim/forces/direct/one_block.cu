@@ -7,15 +7,15 @@
 namespace orrery {
 namespace {
 
-template <class Pull>
-__global__ __launch_bounds__(1024) void one_block_kernel(Patch<typename Pull::Real> patch) {
-  patch.template sum_from_global_memory<Pull>(patch.target_begin + threadIdx.x);
+template <class Field>
+__global__ __launch_bounds__(1024) void one_block_kernel(Patch<typename Field::Real> patch) {
+  patch.template sum_from_global_memory<Field>(patch.target_begin + threadIdx.x);
 }
 
 struct OneBlock {
-  template <class Pull>
+  template <class Field>
   static auto kernel() {
-    return one_block_kernel<Pull>;
+    return one_block_kernel<Field>;
   }
   static RungShape shape(unsigned block_size) { return {.threads = block_size, .one_block = true}; }
 };

@@ -10,16 +10,16 @@ namespace {
 
 constexpr unsigned kTargetsPerLaunch = 16;
 
-template <class Pull>
-__global__ void one_thread_kernel(Patch<typename Pull::Real> patch) {
+template <class Field>
+__global__ void one_thread_kernel(Patch<typename Field::Real> patch) {
   for (unsigned i = patch.target_begin; i < patch.target_end; ++i)
-    patch.template sum_from_global_memory<Pull>(i);
+    patch.template sum_from_global_memory<Field>(i);
 }
 
 struct OneThread {
-  template <class Pull>
+  template <class Field>
   static auto kernel() {
-    return one_thread_kernel<Pull>;
+    return one_thread_kernel<Field>;
   }
   static RungShape shape(unsigned /*block_size*/) {
     return {.threads = 1, .targets_per_thread = kTargetsPerLaunch, .one_block = true};

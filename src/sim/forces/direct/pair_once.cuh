@@ -7,10 +7,10 @@ namespace orrery {
 // A warp's own bodies, kOwn in the registers of each lane, and the loop in which they meet 32 visitors.
 // At turn t, lane l faces visitor l + t, so no two lanes face the same one. Each visitor's reaction follows
 // it from lane to lane by a shuffle.
-template <class Pull, int kOwn, unsigned kTurns>
+template <class Field, int kOwn, unsigned kTurns>
 class WarpGroup {
  public:
-  using Real = typename Pull::Real;
+  using Real = typename Field::Real;
   static constexpr unsigned kSize = kOwn * kWarpSize;
   static constexpr unsigned kTurnsAtOnce = kTurns;
   using Stage = ScaledBody<Real>[2 * kWarpSize];  // the visitors twice over, so that l + t needs no wrapping
@@ -30,21 +30,22 @@ class WarpGroup {
     stage_[lane()] = stage_[lane() + kWarpSize] = visitor;
     __syncwarp();
     const ScaledBody<Real>* facing = stage_ + lane() + first_turn;
-    Pull reaction;
+    Field reaction;
 #pragma unroll 1
     for (unsigned turn = first_turn; turn < end_turn; turn += kTurnsAtOnce, facing += kTurnsAtOnce) {
 #pragma unroll
       for (unsigned step = 0; step < kTurnsAtOnce; ++step) {
         const ScaledBody<Real> other = facing[step];
         // Summed apart first, so that a dominant mass in `reaction` is rounded against once a turn.
-        Pull on_other = kIsSingle ? Pull{} : reaction;
+        Field on_other = kIsSingle ? Field{} : reaction;
 #pragma unroll
         for (int k = 0; k < kOwn; ++k) {
-          const Pair<Real> pair(own_[k].position, other.position, softening2_);
-          pulls_[k].recent.add(pair, other.mass, turn + step == 0 && first_visitor == first_ + k * kWarpSize);
+          const KernelPair<Real> pair(own_[k].position, other.position, softening2_);
+          fields_[k].recent.add(pair, other.mass,
+                                turn + step == 0 && first_visitor == first_ + k * kWarpSize);
           on_other.add(pair, own_[k].mass, false, -1);
         }
-        for (int part = 0; part < Pull::kParts; ++part) {
+        for (int part = 0; part < Field::kParts; ++part) {
           const Real total = kIsSingle ? reaction[part] + on_other[part] : on_other[part];
           reaction[part] = __shfl_sync(kAllLanes, total, lane() + 1);
         }
@@ -52,12 +53,12 @@ class WarpGroup {
     }
     if (first_visitor - first_ >= kSize) sums_.add(first_visitor + (lane() + end_turn) % kWarpSize, reaction);
 #pragma unroll
-    for (int k = 0; k < kOwn; ++k) pulls_[k].settle();
+    for (int k = 0; k < kOwn; ++k) fields_[k].settle();
   }
 
   __device__ void deposit() {
 #pragma unroll
-    for (int k = 0; k < kOwn; ++k) sums_.add(own_index(k), pulls_[k].total());
+    for (int k = 0; k < kOwn; ++k) sums_.add(own_index(k), fields_[k].total());
   }
 
   __device__ static unsigned lane() { return threadIdx.x % kWarpSize; }
@@ -72,7 +73,7 @@ class WarpGroup {
   IntegerSums sums_;
   Stage& stage_;
   ScaledBody<Real> own_[kOwn];
-  PullSum<Pull> pulls_[kOwn];
+  FieldSum<Field> fields_[kOwn];
 };
 
 // The kernels that visit each pair once need the targets to be the sources. This serves the other requests.

@@ -10,7 +10,7 @@ namespace orrery {
 // The work of one launch: some sources pull on some targets.
 template <class Real>
 struct Patch {
-  static constexpr unsigned kRun = PullSum<Pull<Real, false>>::kSettleEvery;
+  static constexpr unsigned kRun = FieldSum<KernelField<Real, false>>::kSettleEvery;
 
   ForceRequest request;
   const Scaling<Real>* scaling;
@@ -28,21 +28,21 @@ struct Patch {
     return scaling->position(request.targets().position[min(i, target_end - 1)]);
   }
 
-  template <class Pull>
-  __device__ void deposit(unsigned i, const Pull& total) const {
+  template <class Field>
+  __device__ void deposit(unsigned i, const Field& total) const {
     if (i >= target_end) return;
     request.acceleration[i] +=
         total.acceleration.template as<double>() * (kDeferredFactor<Real> * scaling->acceleration_unit);
-    if constexpr (Pull::kPotential)
-      request.potential[i] -= total.depth * (kDeferredFactor<Real> * scaling->potential_unit);
+    if constexpr (Field::kPotential)
+      request.potential[i] += total.potential * (kDeferredFactor<Real> * scaling->potential_unit);
   }
 
   // One thread's whole sum for one target, with every source read from global memory.
-  template <class Pull>
+  template <class Field>
   __device__ void sum_from_global_memory(unsigned i) const {
     const Vec3<Real> position = target(i);
     const Real softening = softening2();
-    PullSum<Pull> sum;
+    FieldSum<Field> sum;
     for (unsigned run = source_begin; run < source_end; run += kRun) {
 #pragma unroll 8
       for (unsigned j = run; j < run + kRun; ++j) sum.add(position, sources[j], softening, is_self(i, j));
@@ -67,7 +67,7 @@ struct RungShape {
   bool stages_sources = false;  // one source for each thread, in dynamic shared memory
 };
 
-// `Rung` has `shape(block_size)` and `kernel<Pull>()`.
+// `Rung` has `shape(block_size)` and `kernel<Field>()`.
 template <class Rung, class Real>
 class RungSolver final : public ForceSolver {
  public:
@@ -85,7 +85,7 @@ class RungSolver final : public ForceSolver {
     const unsigned target_step = shape_.one_block ? per_block : targets;
     const unsigned source_step = sources_per_launch(target_step);
     const bool is_long = target_step < targets || source_step < sources_.size();
-    with_pull_type<Real>(request, [&]<class Pull>(Pull) {
+    with_field_type<Real>(request, [&]<class Field>(Field) {
       for (unsigned i = 0; i < targets; i += target_step) {
         for (unsigned j = 0; j < sources_.size(); j += source_step) {
           const Patch<Real> patch{request,
@@ -95,7 +95,7 @@ class RungSolver final : public ForceSolver {
                                   std::min(j + source_step, sources_.size()),
                                   i,
                                   std::min(i + target_step, targets)};
-          exec_.launch(Rung::template kernel<Pull>(), divide_up(patch.target_end - i, per_block),
+          exec_.launch(Rung::template kernel<Field>(), divide_up(patch.target_end - i, per_block),
                        shape_.threads, shared_bytes(), patch);
           const double swept = static_cast<double>(patch.source_end) / sources_.size();
           if (is_long) exec_.yield((i + swept * (patch.target_end - i)) / targets);
@@ -109,7 +109,8 @@ class RungSolver final : public ForceSolver {
   }
 
   std::optional<KernelResources> main_kernel() const override {
-    return resources_of(exec_, Rung::template kernel<Pull<Real, false>>(), shape_.threads, shared_bytes());
+    return resources_of(exec_, Rung::template kernel<KernelField<Real, false>>(), shape_.threads,
+                        shared_bytes());
   }
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/forces/direct/pair_law.cuh"
+#include "sim/forces/direct/field_sum.cuh"
 
 namespace orrery {
 

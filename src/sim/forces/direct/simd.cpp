@@ -46,7 +46,7 @@ class Columns {
   void store(CpuExec& exec, const Scaling<Real>& scaling, const ForceRequest& request) const {
     const double* sum = sums_.data();
     exec.for_each(count_, [&](size_t i) {
-      scaling.store(request, i, {sum[i], sum[stride_ + i], sum[2 * stride_ + i]}, sum[3 * stride_ + i]);
+      scaling.store(request, i, {sum[i], sum[stride_ + i], sum[2 * stride_ + i]}, -sum[3 * stride_ + i]);
     });
   }
 

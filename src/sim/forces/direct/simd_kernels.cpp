@@ -13,6 +13,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/forces/pair_law_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace orrery::HWY_NAMESPACE {
 namespace {
@@ -23,54 +25,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr size_t kLongestChain = 64;
 
 template <class Real>
-struct Law {
+struct Lanes {
   using Tag = hn::CappedTag<Real, kSimdPadding>;
   using Vector = hn::Vec<Tag>;
+  using Pair = lanes::Pair<Tag, lanes::FastCube>;
   static constexpr size_t kLanes = hn::MaxLanes(Tag());
-  static constexpr bool kIsSingle = std::is_same_v<Real, float>;
+  static constexpr double kDeferredFactor = Pair::kDeferredFactor;
 
-  // With y an estimate of 1 / r and e = 1 - r^2 y^2, 1 / r^3 = y^3 (1 + 3/2 e + 15/8 e^2 + ...). The better
-  // the hardware's estimate, the fewer terms it takes. Before AVX-512, x86 has none for doubles, and y is
-  // exact.
-  static constexpr int kTerms = !HWY_ARCH_X86            ? (kIsSingle ? 3 : 7)
-                                : HWY_TARGET <= HWY_AVX3 ? (kIsSingle ? 1 : 3)
-                                                         : (kIsSingle ? 2 : 0);
-  // One term is y^3 (5/3 - r^2 y^2) times 3/2, a factor that can wait for the end of the sum.
-  static constexpr Real kFiveThirds = static_cast<Real>(5.0 / 3);
-  static constexpr double kDeferredFactor = kTerms == 1 ? 1 / (kFiveThirds - 1.0) : 1;
-
-  static constexpr Real coefficient(int power) {
-    double value = 1;
-    for (int k = 1; k <= power; ++k) value *= (2 * k + 1) / (2.0 * k);
-    return static_cast<Real>(value);
-  }
-
-  template <int kPower>
-  static HWY_INLINE Vector series(Vector e) {
-    constexpr Real kCoefficient = coefficient(kPower);
-    if constexpr (kPower == kTerms) {
-      return hn::Set(Tag(), kCoefficient);
-    } else {
-      return hn::MulAdd(series<kPower + 1>(e), e, hn::Set(Tag(), kCoefficient));
-    }
-  }
-
-  static HWY_INLINE Vector inverse_cube(Vector r2) {
-    const Vector y = hn::ApproximateReciprocalSqrt(r2);
-    const Vector y2 = hn::Mul(y, y);
-    const Vector y3 = hn::Mul(y2, y);
-    if constexpr (kTerms == 1) return hn::Mul(y3, hn::NegMulAdd(r2, y2, hn::Set(Tag(), kFiveThirds)));
-    return hn::Mul(y3, series<0>(hn::NegMulAdd(r2, y2, hn::Set(Tag(), 1))));
-  }
-
-  // From the first body to the second: x, y, z, and the softened distance squared.
-  static HWY_INLINE void separate(const Vector (&from)[4], const Vector (&to)[4], Real softening2,
-                                  Vector (&d)[4]) {
-    d[3] = hn::Set(Tag(), softening2);
-    for (int c = 0; c < 3; ++c) {
-      d[c] = hn::Sub(to[c], from[c]);
-      d[3] = hn::MulAdd(d[c], d[c], d[3]);
-    }
+  // A body is x, y, z and its mass.
+  static HWY_INLINE Pair pair(const Vector (&target)[4], const Vector (&source)[4], Real softening2) {
+    return {hn::Sub(source[0], target[0]), hn::Sub(source[1], target[1]), hn::Sub(source[2], target[2]),
+            hn::Set(Tag(), softening2)};
   }
 
   static HWY_INLINE void add_to(double* HWY_RESTRICT sums, const Real* HWY_RESTRICT terms, size_t count) {
@@ -81,7 +46,7 @@ struct Law {
 // Targets lie across the lanes, and each source is broadcast to them.
 template <class Real, int kSums>
 void pull(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
-  using L = Law<Real>;
+  using L = Lanes<Real>;
   using Vector = typename L::Vector;
   const typename L::Tag tag;
   const bool same_bodies = targets.body[0] == sources.body[0];
@@ -94,16 +59,14 @@ void pull(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real s
       for (Vector& component : sum) component = hn::Zero(tag);
       for (size_t j = first; j < std::min(sources.count, first + kLongestChain); ++j) {
         Vector source[4];
-        Vector d[4];
         for (int c = 0; c < 4; ++c) source[c] = hn::Set(tag, sources.body[c][j]);
-        L::separate(target, source, softening2, d);
-        const Vector weight = hn::Mul(source[3], L::inverse_cube(d[3]));
+        const auto pair = L::pair(target, source, softening2);
+        pair.add_acceleration(sum, source[3]);
         if constexpr (kSums == 4) {
           const auto counts = hn::And(hn::Ne(self, hn::Set(tag, static_cast<Real>(j))),
-                                      hn::Gt(d[3], hn::Set(tag, kLeastSoftening2<Real>)));
-          d[3] = hn::IfThenElseZero(counts, d[3]);
+                                      hn::Gt(pair.distance2, hn::Set(tag, kLeastSoftening2<Real>)));
+          pair.add_potential(sum[3], source[3], counts);
         }
-        for (int c = 0; c < kSums; ++c) sum[c] = hn::MulAdd(weight, d[c], sum[c]);
       }
       for (int c = 0; c < kSums; ++c) {
         HWY_ALIGN Real terms[L::kLanes];
@@ -118,7 +81,7 @@ void pull(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real s
 template <class Real, int kSums, int kRows>
 HWY_INLINE void exchange_rows(const SimdBlock<Real>& first, size_t i, const SimdBlock<Real>& second,
                               Real softening2, Real (&reactions)[kSums][kLongestSimdBlock + kSimdPadding]) {
-  using L = Law<Real>;
+  using L = Lanes<Real>;
   using Vector = typename L::Vector;
   const typename L::Tag tag;
   const std::array<const Real*, 4> columns = second.body;
@@ -137,15 +100,14 @@ HWY_INLINE void exchange_rows(const SimdBlock<Real>& first, size_t i, const Simd
     HWY_UNROLL(4)
     for (int row = 0; row < kRows; ++row) {
       Vector own[4];
-      Vector d[4];
       for (int c = 0; c < 4; ++c) own[c] = hn::Set(tag, rows[row][c]);
-      L::separate(own, other, softening2, d);
-      const Vector cube = L::inverse_cube(d[3]);
-      const Vector on_own = hn::Mul(cube, other[3]);
-      const Vector on_other = hn::Mul(cube, own[3]);
-      for (int c = 0; c < kSums; ++c) sum[row][c] = hn::MulAdd(on_own, d[c], sum[row][c]);
-      for (int c = 0; c < 3; ++c) reaction[c] = hn::NegMulAdd(on_other, d[c], reaction[c]);
-      if constexpr (kSums == 4) reaction[3] = hn::MulAdd(on_other, d[3], reaction[3]);
+      const auto pair = L::pair(own, other, softening2);
+      pair.add_acceleration(sum[row], other[3]);
+      pair.add_reaction(reaction, own[3]);
+      if constexpr (kSums == 4) {
+        pair.add_potential(sum[row][3], other[3]);
+        pair.add_potential(reaction[3], own[3]);
+      }
     }
     for (int c = 0; c < kSums; ++c) hn::Store(reaction[c], tag, reactions[c] + j);
   }
@@ -158,14 +120,14 @@ HWY_INLINE void exchange_rows(const SimdBlock<Real>& first, size_t i, const Simd
 template <class Real, int kSums>
 void exchange(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real softening2) {
   constexpr int kRows = HWY_REGISTERS >= 32 ? 4 : 2;
-  constexpr size_t kChain = Law<Real>::kIsSingle ? kLongestChain : kLongestSimdBlock;
+  constexpr size_t kChain = std::is_same_v<Real, float> ? kLongestChain : kLongestSimdBlock;
   HWY_ALIGN Real reactions[kSums][kLongestSimdBlock + kSimdPadding];
   for (size_t begin = 0; begin < first.count; begin += kChain) {
     for (auto& column : reactions) std::fill_n(column, second.count + kSimdPadding, Real{0});
     for (size_t i = begin; i < std::min(first.count, begin + kChain); i += kRows) {
       exchange_rows<Real, kSums, kRows>(first, i, second, softening2, reactions);
     }
-    for (int c = 0; c < kSums; ++c) Law<Real>::add_to(second.sum[c], reactions[c], second.count);
+    for (int c = 0; c < kSums; ++c) Lanes<Real>::add_to(second.sum[c], reactions[c], second.count);
   }
 }
 

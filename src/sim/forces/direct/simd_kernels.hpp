@@ -13,7 +13,7 @@ inline constexpr size_t kLongestSimdBlock = 1024;
 template <class Real>
 struct SimdBlock {
   std::array<const Real*, 4> body;  // x, y, z, mass
-  std::array<double*, 4> sum;       // acceleration and depth of the potential; the last is null if not wanted
+  std::array<double*, 4> sum;       // acceleration and potential; the last is null if not wanted
   size_t count;                     // bodies after it, up to the padding, are massless
 };
 

@@ -13,7 +13,7 @@ constexpr unsigned kWarps = 8;
 constexpr unsigned kThreads = kWarps * kWarpSize;
 constexpr unsigned kTile = 1024;
 
-template <class Pull, class Real = typename Pull::Real>
+template <class Field, class Real = typename Field::Real>
 __global__ __launch_bounds__(kThreads) void split_kernel(ForceRequest request, unsigned first_target) {
   __shared__ ScaledBody<Real> tile[kTile];
   const Scaling<Real> scaling = scaling_for_block<Real>(request);
@@ -22,7 +22,7 @@ __global__ __launch_bounds__(kThreads) void split_kernel(ForceRequest request, u
   const unsigned i = first_target + blockIdx.x * kWarps + threadIdx.x / kWarpSize;
   const unsigned self = request.separate_targets ? ~0U : i;
   const Vec3<Real> target = scaling.position(targets.position[min(size_t{i}, targets.count - 1)]);
-  PullSum<Pull> sum;
+  FieldSum<Field> sum;
 
   const auto count = static_cast<unsigned>(request.sources.count);
   for (unsigned first = 0; first < count; first += kTile) {
@@ -39,10 +39,10 @@ __global__ __launch_bounds__(kThreads) void split_kernel(ForceRequest request, u
     sum.settle();
   }
 
-  Pull total = sum.total();
-  for (int part = 0; part < Pull::kParts; ++part) total[part] = warp_sum(total[part]);
+  Field total = sum.total();
+  for (int part = 0; part < Field::kParts; ++part) total[part] = warp_sum(total[part]);
   if (lane == 0 && i < targets.count)
-    store_total(scaling, request, i, total.acceleration.template as<double>(), total.depth);
+    store_total(scaling, request, i, total.acceleration.template as<double>(), total.potential);
 }
 
 template <class Real>
@@ -53,9 +53,9 @@ class SplitSolver final : public ForceSolver {
   void evaluate(const ForceRequest& request) override {
     const auto targets = static_cast<unsigned>(request.targets().count);
     const unsigned step = targets_per_launch(request.sources.count);
-    with_pull_type<Real>(request, [&]<class Pull>(Pull) {
+    with_field_type<Real>(request, [&]<class Field>(Field) {
       for (unsigned first = 0; first < targets; first += step) {
-        exec_.launch(split_kernel<Pull>, divide_up(std::min(step, targets - first), kWarps), kThreads, 0,
+        exec_.launch(split_kernel<Field>, divide_up(std::min(step, targets - first), kWarps), kThreads, 0,
                      request, first);
         if (step < targets) exec_.yield(static_cast<double>(first) / targets);
       }
@@ -65,7 +65,7 @@ class SplitSolver final : public ForceSolver {
   bool is_replayable(size_t count) const override { return targets_per_launch(count) >= count; }
 
   std::optional<KernelResources> main_kernel() const override {
-    return resources_of(exec_, split_kernel<Pull<Real, false>>, kThreads);
+    return resources_of(exec_, split_kernel<KernelField<Real, false>>, kThreads);
   }
 
  private:

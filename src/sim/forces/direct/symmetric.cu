@@ -16,10 +16,10 @@ constexpr unsigned kWarps = 4;
 constexpr unsigned kThreads = kWarps * kWarpSize;
 
 // As many bodies in registers, and as many blocks on a multiprocessor, as fit without spilling.
-template <class Pull>
-using GroupFor = std::conditional_t<Pull::kPotential, WarpGroup<Pull, 4, 4>, WarpGroup<Pull, 8, 8>>;
-template <class Pull>
-constexpr int kResidentBlocks = std::is_same_v<typename Pull::Real, float> ? 3 : 2;
+template <class Field>
+using GroupFor = std::conditional_t<Field::kPotential, WarpGroup<Field, 4, 4>, WarpGroup<Field, 8, 8>>;
+template <class Field>
+constexpr int kResidentBlocks = std::is_same_v<typename Field::Real, float> ? 3 : 2;
 
 // The unit of work is a group's meeting with 32 visitors for a few turns.
 template <class Group>
@@ -55,11 +55,11 @@ struct Shares {
   unsigned spare;
 };
 
-template <class Pull, class Real = typename Pull::Real>
-__global__ __launch_bounds__(kThreads, kResidentBlocks<Pull>) void symmetric_kernel(
+template <class Field, class Real = typename Field::Real>
+__global__ __launch_bounds__(kThreads, kResidentBlocks<Field>) void symmetric_kernel(
     const ScaledBody<Real>* __restrict__ bodies, unsigned groups, Shares shares, const Scaling<Real>* scaling,
     IntegerSums sums) {
-  using Group = GroupFor<Pull>;
+  using Group = GroupFor<Field>;
   constexpr unsigned kUnitsPerVisit = Ring<Group>::kUnitsPerVisit;
   __shared__ typename Group::Stage stages[kWarps];
   const Ring<Group> ring{groups};
@@ -101,7 +101,7 @@ class SymmetricSolver final : public ForceSolver {
 
   void evaluate(const ForceRequest& request) override {
     if (request.separate_targets) return separate_->evaluate(request);
-    with_pull_type<Real>(request, [&]<class Pull>(Pull) { run<Pull>(request); });
+    with_field_type<Real>(request, [&]<class Field>(Field) { run<Field>(request); });
   }
 
   bool is_replayable(size_t count) const override {
@@ -109,15 +109,15 @@ class SymmetricSolver final : public ForceSolver {
   }
 
   std::optional<KernelResources> main_kernel() const override {
-    return resources_of(exec_, symmetric_kernel<Pull<Real, false>>, kThreads);
+    return resources_of(exec_, symmetric_kernel<KernelField<Real, false>>, kThreads);
   }
 
  private:
   static constexpr bool kIsSingle = std::is_same_v<Real, float>;
 
-  template <class Pull>
+  template <class Field>
   void run(const ForceRequest& request) {
-    using Group = GroupFor<Pull>;
+    using Group = GroupFor<Field>;
     bodies_.fill(exec_, request, Group::kSize);
     const IntegerSums sums = sums_.begin(exec_, bodies_.size(), request);
     const Ring<Group> ring{bodies_.size() / Group::kSize};
@@ -128,13 +128,13 @@ class SymmetricSolver final : public ForceSolver {
     // A warp pays for loading and depositing its group, so a small job is shared among fewer of them.
     constexpr uint64_t kLeastShare = 4;
     const auto depth = std::clamp<uint64_t>(units / (kLeastShare * kWarps * exec_.multiprocessors()), 1,
-                                            kResidentBlocks<Pull>);
+                                            kResidentBlocks<Field>);
     const auto blocks = static_cast<unsigned>(depth * exec_.multiprocessors());
     for (uint64_t launch = 0, first = 0; launch < launches; ++launch) {
       const uint64_t length = (units - first) / (launches - launch);
       const Shares shares{first, static_cast<unsigned>(length / (blocks * kWarps)),
                           static_cast<unsigned>(length % (blocks * kWarps))};
-      exec_.launch(symmetric_kernel<Pull>, blocks, kThreads, 0, bodies_.data(), ring.groups, shares,
+      exec_.launch(symmetric_kernel<Field>, blocks, kThreads, 0, bodies_.data(), ring.groups, shares,
                    bodies_.scaling(), sums);
       if (launches > 1) exec_.yield(static_cast<double>(launch) / static_cast<double>(launches));
       first += length;

@@ -28,12 +28,12 @@ __device__ Method choose_method(const Tile& own, const Tile& other, const TileGa
 }
 
 // Tiles are ranked by radius. A block is one warp, which owns a tile and meets a stretch of larger ones.
-template <class Pull>
+template <class Field>
 __global__ __launch_bounds__(kWarpSize, kResidentWarps) void tensor_kernel(
     const ScaledBody<float>* __restrict__ bodies, const Tile* __restrict__ tiles, unsigned end_tile,
     unsigned stretch, const Scaling<float>* scaling, IntegerSums sums) {
-  using Near = WarpGroup<Pull, kTileSize / kWarpSize, 8>;
-  using Far = FarTiles<Pull>;
+  using Near = WarpGroup<Field, kTileSize / kWarpSize, 8>;
+  using Far = FarTiles<Field>;
   __shared__ typename Near::Stage near_stage;
   __shared__ typename Far::Stage far_stage;
   const unsigned end = end_tile - blockIdx.y * stretch;
@@ -93,17 +93,17 @@ class TensorSolver final : public ForceSolver {
     const IntegerSums sums = sums_.begin(exec_, scaled_.size(), request);
     tiling_.build(exec_, scaled_);
     exec_.mark("force");
-    with_pull_type<float>(request, [&]<class Pull>(Pull) { meet_all_tiles<Pull>(sums); });
+    with_field_type<float>(request, [&]<class Field>(Field) { meet_all_tiles<Field>(sums); });
     sums_.finish(exec_, sums, scaled_.scaling(), tiling_.order(), request);
   }
 
   std::optional<KernelResources> main_kernel() const override {
-    return resources_of(exec_, tensor_kernel<Pull<float, false>>, kWarpSize);
+    return resources_of(exec_, tensor_kernel<KernelField<float, false>>, kWarpSize);
   }
 
  private:
   // The largest tiles go first: they have the most near neighbours, so their blocks are the longest.
-  template <class Pull>
+  template <class Field>
   void meet_all_tiles(IntegerSums sums) {
     const unsigned tiles = tiling_.tile_count();
     const unsigned stretch = std::clamp<unsigned>(tiles / 64, 4, kWarpSize);
@@ -114,8 +114,8 @@ class TensorSolver final : public ForceSolver {
     for (unsigned end = tiles; end > 0;) {
       const auto stretches =
           std::min(static_cast<unsigned>(tile_pairs / end / stretch) + 1, divide_up(end, stretch));
-      exec_.launch(tensor_kernel<Pull>, dim3(end, stretches), kWarpSize, 0, tiling_.bodies(), tiling_.tiles(),
-                   end, stretch, scaled_.scaling(), sums);
+      exec_.launch(tensor_kernel<Field>, dim3(end, stretches), kWarpSize, 0, tiling_.bodies(),
+                   tiling_.tiles(), end, stretch, scaled_.scaling(), sums);
       end -= std::min(end, stretches * stretch);
       if (end > 0) exec_.yield(1 - square(static_cast<double>(end) / tiles));
     }

@@ -9,13 +9,13 @@
 namespace orrery {
 namespace {
 
-template <class Pull, class Real = typename Pull::Real>
+template <class Field, class Real = typename Field::Real>
 __global__ __launch_bounds__(1024) void tiled_kernel(Patch<Real> patch) {
   ScaledBody<Real>* tile = dynamic_shared_memory<ScaledBody<Real>>();
   const unsigned i = patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x;
   const Vec3<Real> target = patch.target(i);
   const Real softening2 = patch.softening2();
-  PullSum<Pull> sum;
+  FieldSum<Field> sum;
 
   for (unsigned first = patch.source_begin; first < patch.source_end; first += blockDim.x) {
     const unsigned length = min(blockDim.x, patch.source_end - first);
@@ -35,9 +35,9 @@ __global__ __launch_bounds__(1024) void tiled_kernel(Patch<Real> patch) {
 }
 
 struct Tiled {
-  template <class Pull>
+  template <class Field>
   static auto kernel() {
-    return tiled_kernel<Pull>;
+    return tiled_kernel<Field>;
   }
   static RungShape shape(unsigned block_size) { return {.threads = block_size, .stages_sources = true}; }
 };

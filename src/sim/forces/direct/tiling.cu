@@ -82,7 +82,8 @@ __global__ void rank_kernel(const Tile* __restrict__ tiles, const Scaling<float>
     const float distance2 =
         norm2(tiles[k].center - tile.center) + square(tile.radius) + square(tiles[k].radius);
     sums[0] += is_smaller(k) ? 1 : 0;
-    sums[1] += tiles[k].mass * distance2 * inverse_root(distance2) * inverse_cube(distance2 + softening2);
+    sums[1] +=
+        FastCube<float>(distance2 + softening2).over_r3(tiles[k].mass * distance2 * fast_rsqrt(distance2));
   });
 
   // Try limits on any one tile's noise, each half the last, and keep the first that holds the total to the

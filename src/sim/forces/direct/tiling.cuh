@@ -25,14 +25,14 @@ struct TileGap {
 
   __device__ TileGap(const Tile& smaller, const Tile& larger, float softening2) {
     squared = norm2(upper(upper(larger.low - smaller.center, smaller.center - larger.high), Vec3f{}));
-    radii = __fdividef(squared * inverse_root(squared + 0x1p-120F), smaller.radius);
+    radii = __fdividef(squared * fast_rsqrt(squared + 0x1p-120F), smaller.radius);
     // A tile that reaches out to an outlier spans more distances than half precision has range for.
     if (larger.radius > 0x1p12F * radii * smaller.radius) radii = 0;
     // Half precision puts noise on each pull, in proportion to the pull and to radius / distance. Among many
     // like masses it averages out; that of a dominant mass does not. The near side of the larger tile counts
     // most.
     const float typical2 = 0.75F * squared + 0.25F * norm2(larger.center - smaller.center) + 0x1p-120F;
-    noise_per_graininess = __fdividef(smaller.radius * inverse_root(typical2), typical2 + softening2);
+    noise_per_graininess = __fdividef(smaller.radius * fast_rsqrt(typical2), typical2 + softening2);
   }
 
   // Beyond the upper bound, single precision would underflow.

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "core/arithmetic.hpp"
+#include "exec/rsqrt.hpp"
 #include "sim/forces/fmm/expansions.hpp"
 
 namespace orrery::tree {
@@ -79,20 +80,6 @@ struct Box {
 // still within the range of single precision, and closer ones count as coincident.
 inline constexpr int kScaleExponent = 30;
 inline constexpr float kLeastDistance2 = 0x1p-60F;
-
-template <class Real>
-ORRERY_HD inline Real inverse_length(Real length2) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<Real, float>) {
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(length2));
-    return length2;
-  } else {
-    return rsqrt(length2);
-  }
-#else
-  return 1 / std::sqrt(length2);
-#endif
-}
 
 template <class Real>
 struct Tree {

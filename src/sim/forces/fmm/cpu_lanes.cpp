@@ -9,11 +9,14 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/forces/pair_law_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace orrery::tree::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
+namespace lanes = orrery::HWY_NAMESPACE::lanes;
 
 // The expansion is the scalar code that the GPU runs, in a loop over lanes that the compiler turns to
 // vectors.
@@ -43,7 +46,7 @@ HWY_FLATTEN void far_cells(const Far& far, const Cell<Real>& target, const uint3
       M own;
       unrolled<0, M::kTerms>([&](auto k) { own.term[k] = moments[k][lane]; });
       add_far_cell<kOrder>(
-          Sighting<Real>{offset, inverse_length(norm2(offset) + softening2), mass[lane], radius[lane]}, own,
+          Sighting<Real>{offset, fast_rsqrt(norm2(offset) + softening2), mass[lane], radius[lane]}, own,
           target_radius, [&](auto n, Real value) { sums->term[n][lane] += value; });
     }
   }
@@ -64,8 +67,8 @@ HWY_FLATTEN void far_cells_at(const Far& far, const Cell<Real>& target, std::spa
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       const Vec3<Real> offset = shift + Vec3<Real>{offsets[0][lane], offsets[1][lane], offsets[2][lane]};
       add_far_cell<1>(
-          Sighting<Real>{offset, inverse_length(norm2(offset) + softening2), source.mass, source.radius},
-          moments, Real{0}, [&](auto n, Real value) { sums->term[n][lane] += value; });
+          Sighting<Real>{offset, fast_rsqrt(norm2(offset) + softening2), source.mass, source.radius}, moments,
+          Real{0}, [&](auto n, Real value) { sums->term[n][lane] += value; });
     }
   }
 }
@@ -85,37 +88,24 @@ struct NearBodies {
   }
 };
 
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> inverse_root(Tag tag, hn::Vec<Tag> value) {
-  if constexpr (HWY_ARCH_X86 && std::is_same_v<hn::TFromD<Tag>, float>) {
-    const auto y = hn::ApproximateReciprocalSqrt(value);
-    return hn::Mul(hn::Mul(y, hn::Set(tag, 0.5F)), hn::NegMulAdd(hn::Mul(value, y), y, hn::Set(tag, 3)));
-  } else {
-    return hn::Div(hn::Set(tag, 1), hn::Sqrt(value));
-  }
-}
-
 template <bool kWantsPotential, class Real>
 HWY_INLINE Quad<Real> pull_on(Vec3<Real> target, const NearBodies<Real>& from, Real softening2) {
-  const hn::CappedTag<Real, kLanes> tag;
-  auto ax = hn::Zero(tag), ay = ax, az = ax, potential = ax;
+  using Tag = hn::CappedTag<Real, kLanes>;
+  const Tag tag;
+  auto potential = hn::Zero(tag);
+  hn::Vec<Tag> acceleration[3] = {potential, potential, potential};
   for (size_t j = 0; j < from.count; j += hn::Lanes(tag)) {
     const auto dx = hn::Sub(hn::Load(tag, from.x + j), hn::Set(tag, target.x));
     const auto dy = hn::Sub(hn::Load(tag, from.y + j), hn::Set(tag, target.y));
     const auto dz = hn::Sub(hn::Load(tag, from.z + j), hn::Set(tag, target.z));
-    const auto distance2 =
-        hn::MulAdd(dz, dz, hn::MulAdd(dy, dy, hn::MulAdd(dx, dx, hn::Set(tag, softening2))));
-    const auto inverse = inverse_root(tag, distance2);
-    const auto depth = hn::Mul(hn::Load(tag, from.mass + j), inverse);
-    const auto strength = hn::Mul(depth, hn::Mul(inverse, inverse));
-    ax = hn::MulAdd(dx, strength, ax);
-    ay = hn::MulAdd(dy, strength, ay);
-    az = hn::MulAdd(dz, strength, az);
+    const lanes::Pair<Tag, lanes::FastRsqrt> pair(dx, dy, dz, hn::Set(tag, softening2));
+    const auto mass = hn::Load(tag, from.mass + j);
+    pair.add_acceleration(acceleration, mass);
     if constexpr (kWantsPotential)
-      potential =
-          hn::Add(potential, hn::IfThenElseZero(hn::Gt(distance2, hn::Set(tag, kLeastDistance2)), depth));
+      pair.add_potential(potential, mass, hn::Gt(pair.distance2, hn::Set(tag, kLeastDistance2)));
   }
-  return {{hn::ReduceSum(tag, ax), hn::ReduceSum(tag, ay), hn::ReduceSum(tag, az)},
+  return {{hn::ReduceSum(tag, acceleration[0]), hn::ReduceSum(tag, acceleration[1]),
+           hn::ReduceSum(tag, acceleration[2])},
           kWantsPotential ? hn::ReduceSum(tag, potential) : 0};
 }
 

@@ -5,7 +5,8 @@
 
 namespace orrery::tree {
 
-// With these, a multiprocessor holds 12 warps of the walk or 32 of the near field, and nothing spills.
+// With these, nothing spills. In single precision a multiprocessor then holds 12 warps of the walk, or 32 of
+// the near field.
 template <class Task>
 inline constexpr int kMostRegisters = 255;
 template <int kOrder, bool kIsLeaf>
@@ -16,6 +17,8 @@ template <>
 inline constexpr int kMostRegisters<EstimatePull<float>> = 64;
 template <bool kWantsPotential>
 inline constexpr int kMostRegisters<WarpNearField<float, kWantsPotential>> = kWantsPotential ? 96 : 64;
+template <bool kWantsPotential>
+inline constexpr int kMostRegisters<WarpNearField<double, kWantsPotential>> = kWantsPotential ? 168 : 128;
 
 // Cells differ in their work, and a block holds its registers until its last warp ends. So a block is one
 // warp.

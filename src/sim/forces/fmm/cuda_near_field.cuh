@@ -6,6 +6,7 @@
 
 #include "sim/forces/fmm/near_field.hpp"
 #include "sim/forces/fmm/warp.cuh"
+#include "sim/forces/pair_law.hpp"
 
 namespace orrery::tree {
 
@@ -42,13 +43,10 @@ struct WarpNearField {
         const Quad<Real> source = sources[j];
 #pragma unroll
         for (int t = 0; t < kEach; ++t) {
-          const Vec3<Real> d = source.vector - targets[t];
-          const Real distance2 = fma(d.z, d.z, fma(d.y, d.y, fma(d.x, d.x, near.tree.softening2)));
-          const Real inverse = inverse_length(distance2);
-          const Real depth = source.scalar * inverse;
-          sums[t].vector += d * (depth * (inverse * inverse));
-          if (kWantsPotential && j != self + t * kGroupSize && distance2 > kLeastDistance2)
-            sums[t].scalar += depth;
+          const Pair<Real, FastRsqrt> pair(targets[t], source.vector, near.tree.softening2);
+          sums[t].vector += pair.acceleration(source.scalar);
+          if (kWantsPotential && j != self + t * kGroupSize && pair.distance2 > kLeastDistance2)
+            sums[t].scalar += pair.potential(source.scalar);
         }
       }
     }

@@ -17,14 +17,15 @@ struct NearField {
   Vec3d* acceleration;
   double* potential;
 
-  // Adds the far field, and writes the result in the request's order and units.
+  // Adds the far field, whose scalar is minus the potential, and writes the result in the request's order and
+  // units.
   ORRERY_HD void finish(uint32_t body, Quad<Real> near) const {
     const uint32_t index = tree.order[body];
     if (index < tree.first_target) return;
     const Quad<Real> far = far_field[body];
     const uint32_t target = index - tree.first_target;
     acceleration[target] = (near.vector + far.vector).template as<double>() * acceleration_scale;
-    if (potential != nullptr) potential[target] = -(near.scalar + far.scalar) * potential_scale;
+    if (potential != nullptr) potential[target] = (near.scalar - far.scalar) * potential_scale;
   }
 };
 

@@ -51,12 +51,12 @@ struct OpeningRule {
   Real softening2;
 
   ORRERY_HD bool accepts(const Cell<Real>& source, Real target_radius, Real distance2) const {
-    const Real inverse = inverse_length(distance2 + softening2);
+    const Real inverse = fast_rsqrt(distance2 + softening2);
     const Real angle = (source.radius + target_radius) * inverse;
     const Real size = std::max(kSpreadWeight * source.spread + target_radius, kLeastSize * target_radius);
     // Cells much smaller than the target come in crowds that all err in one direction.
     const Real crowd =
-        kCrowding * square(target_radius * inverse_length(square(source.radius) + kLeastDistance2));
+        kCrowding * square(target_radius * fast_rsqrt(square(source.radius) + kLeastDistance2));
     const Real pull = source.mass * inverse * inverse;
     const Real counted_pull = std::max(pull, std::min(pull * crowd, kMostCrowdShare * target_pull));
     const Real first_left_out = PowerTable<Real, kOrder>(size * inverse, counted_pull).of[kOrder];

@@ -39,10 +39,10 @@ struct EstimatePull {
       frontier.open_if(opens, source.children);
       const bool is_own = source.bodies.overlaps(target.bodies) && source.bodies.count <= target.bodies.count;
       if (opens || is_own || cell == kNone) return;
-      const Real inverse = inverse_length(source.is_leaf() ? blurred2 + square(source.spread) : blurred2);
+      const Real inverse = fast_rsqrt(source.is_leaf() ? blurred2 + square(source.spread) : blurred2);
       const Real strength = source.mass * inverse * inverse * inverse;
       pull += separation * strength;
-      sum_of_sizes += strength * (norm2(separation) * inverse_length(distance2));
+      sum_of_sizes += strength * (norm2(separation) * fast_rsqrt(distance2));
     };
     while (frontier.step(look)) {
     }

@@ -25,7 +25,7 @@ struct FarSources {
   ORRERY_HD Sighting<Real> sight(uint32_t index, const Cell<Real>& target, Vec3<Real> offset = {}) const {
     const Cell<Real> source = cells[index];
     const Vec3<Real> separation = target.offset_from(source) + offset;
-    return {separation, inverse_length(norm2(separation) + softening2), source.mass, source.radius};
+    return {separation, fast_rsqrt(norm2(separation) + softening2), source.mass, source.radius};
   }
 };
 
