@@ -17,8 +17,8 @@ std::span<const SolverInfo> solver_table() {
        .has_single = false},
       {.name = "simd",
        .description = "All pairs on every CPU core, with vector instructions",
-       .advantage =
-           "Up to 16 pairs an instruction, an estimated root, and each pair once for both its bodies.",
+       .advantage = "Up to 16 pairs an instruction, a fast reciprocal square root, and each pair once for "
+                    "both its bodies.",
        .on_cpu = make_simd_solver},
       {.name = "one-thread",
        .description = "The CPU's loop in a single GPU thread",
@@ -61,7 +61,8 @@ std::span<const SolverInfo> solver_table() {
        .has_double = false},
       {.name = "fmm",
        .description = "The fast multipole method, to the force error that you set",
-       .advantage = "Distant groups of bodies meet as wholes, so the work grows as N and not as its square.",
+       .advantage =
+           "Distant groups of bodies interact as groups, so the work grows as N and not as its square.",
        .on_cpu = make_cpu_fmm_solver,
        .on_gpu = if_cuda(make_cuda_fmm_solver),
        .all_pairs = false},

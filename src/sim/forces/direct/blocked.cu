@@ -4,7 +4,7 @@
 //
 // Limit: the 13 instructions of a pair.
 
-#include "sim/forces/direct/rung.cuh"
+#include "sim/forces/direct/patch_solver.cuh"
 
 namespace orrery {
 namespace {
@@ -53,17 +53,15 @@ struct Blocked {
   static auto kernel() {
     return blocked_kernel<Field>;
   }
-  static RungShape shape(unsigned block_size) {
-    return {.threads = std::min(block_size, unsigned{kMostThreads}),
-
-            .stages_sources = true};
+  static LaunchShape shape(unsigned block_size) {
+    return {.threads = std::min(block_size, unsigned{kMostThreads}), .stages_sources = true};
   }
 };
 
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_blocked_solver(CudaExec& exec, const SolverOptions& options) {
-  return make_rung<Blocked>(exec, options);
+  return make_patch_solver<Blocked>(exec, options);
 }
 
 }  // namespace orrery

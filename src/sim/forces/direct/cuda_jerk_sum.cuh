@@ -25,7 +25,7 @@ struct Mover;
 // A position is the sum of two floats, so the separation of a close pair keeps all its digits.
 template <>
 struct alignas(16) Mover<float> {
-  // Stands in for zero softening: with it, a body's pull on itself is zero times a finite number.
+  // Stands in for zero softening: with it, a body's force on itself is zero times a finite number.
   static constexpr double kLeastDistance2 = 1e-24;
 
   Vec3f high;

@@ -16,17 +16,18 @@
 
 namespace orrery {
 
-// w from the reciprocal square root, for any x. An own body's rounding would repeat for every visitor, so its
-// factors always have a high and a low half. This close, the visitors' need both too.
-struct RootWeights {
+// w from the reciprocal square root, for any x. An own body's rounding error would repeat for every visitor,
+// so its factors are always split into two halves. At these short distances the visitors' factors are split
+// too.
+struct RsqrtWeights {
   __device__ static HalfPair factor(float value) { return split(value); }
 
   __device__ static uint2 of(uint4 own_factors, HalfPair visitor_factors) {
     const float4 s = multiply_add(own_factors, {first_twice(visitor_factors), second_twice(visitor_factors)},
                                   {1, 1, 1, 1});
     const auto weight = [](float one_plus_x) {
-      const float root = fast_rsqrt(one_plus_x);
-      return fmaf(root * root, root, -1);
+      const float inverse = fast_rsqrt(one_plus_x);
+      return fmaf(inverse * inverse, inverse, -1);
     };
     return {pack(weight(s.x), weight(s.y)), pack(weight(s.z), weight(s.w))};
   }
@@ -51,15 +52,15 @@ struct SeriesWeights {
   }
 };
 
-// A warp's own tile, held as matrix fragments, and the sums of the pulls on it.
+// A warp's own tile, held as matrix fragments, and the sums of the forces on it.
 template <class Field>
 class FarTiles {
  public:
-  // Shared memory: one row for each of 32 visitors, and sums that are touched too seldom to earn a register.
+  // Shared memory: one row for each of 32 visitors, and sums that are used too seldom to keep in registers.
   struct Stage {
     uint4 factors[kWarpSize];
     float4 totals[kTileSize];
-    float depths[Field::kPotential ? kTileSize : 1];
+    float potentials[Field::kPotential ? kTileSize : 1];  // without the minus sign
     uint4 columns[kWarpSize];
     float2 reactions[kWarpSize][4];
   };
@@ -83,36 +84,36 @@ class FarTiles {
     // Brings the visitors' columns into the range of a half.
     const float range =
         power_of_two_below(__fdividef(0x1p14F * fmaf(gap2, scale_ * scale_, softening2_), other.heaviest));
-    // The potential's column is larger than the others by a distance, so it is counted in the farthest one.
+    // The potential's column is larger than the others by a distance, so its unit is the largest distance.
     const float reach = norm(upper(other.high - center_, center_ - other.low)) * scale_;
-    const float depth_unit = Field::kPotential ? sqrtf(fmaf(reach, reach, softening2_)) : 1;
-    float4 pulls[kBlocks] = {};
+    const float potential_unit = Field::kPotential ? sqrtf(fmaf(reach, reach, softening2_)) : 1;
+    float4 products[kBlocks] = {};
     ScaledBody<float> next = bodies_[other.first + lane()];
 #pragma unroll 1
     for (unsigned k = lane(); k < kTileSize; k += kWarpSize) {
       const ScaledBody<float> visitor = next;
       next = bodies_[other.first + (k + kWarpSize) % kTileSize];
-      meet_visitors<Weights>(visitor, other.first + k, range, 1 / depth_unit, pulls);
+      meet_visitors<Weights>(visitor, other.first + k, range, 1 / potential_unit, products);
     }
     // A lane holds the high and low parts of one axis, or the sums for the mass and the potential.
     const float undo = 1 / range;
     const auto gather = [&](int body, float first, float second) {
       (&stage_.totals[body].x)[part()] += undo * (part() < 3 ? first + second : first);
       if constexpr (Field::kPotential) {
-        if (part() == 3) stage_.depths[body] += undo * depth_unit * second;
+        if (part() == 3) stage_.potentials[body] += undo * potential_unit * second;
       }
     };
 #pragma unroll
     for (int b = 0; b < kBlocks; ++b) {
-      gather(16 * b + row(), pulls[b].x, pulls[b].y);
-      gather(16 * b + 8 + row(), pulls[b].z, pulls[b].w);
+      gather(16 * b + row(), products[b].x, products[b].y);
+      gather(16 * b + 8 + row(), products[b].z, products[b].w);
     }
   }
 
   __device__ void deposit() {
     const Vec3f common_moment{warp_sum(common_.x), warp_sum(common_.y), warp_sum(common_.z)};
     const float common_weight = warp_sum(common_.w);
-    const float common_depth = Field::kPotential ? warp_sum(common_depth_) : 0;
+    const float common_potential = Field::kPotential ? warp_sum(common_potential_) : 0;
     __syncwarp();
 #pragma unroll 2
     for (unsigned k = lane(); k < kTileSize; k += kWarpSize) {
@@ -125,7 +126,7 @@ class FarTiles {
       // 1 / r = (1 / r^3) (1 / q - 2 y.u + |u|^2)
       if constexpr (Field::kPotential)
         field.potential =
-            -scale_ * (common_depth + stage_.depths[k] - 2 * dot(u, moment) + norm2(u) * weight);
+            -scale_ * (common_potential + stage_.potentials[k] - 2 * dot(u, moment) + norm2(u) * weight);
       sums_.add(first_ + k, field);
     }
   }
@@ -151,7 +152,7 @@ class FarTiles {
       const float mass = body.mass / mass_unit_;
       const Vec3f moment = u * mass;
       stage_.totals[k * kWarpSize + lane()] = {};
-      if constexpr (Field::kPotential) stage_.depths[k * kWarpSize + lane()] = 0;
+      if constexpr (Field::kPotential) stage_.potentials[k * kWarpSize + lane()] = 0;
       own_mass_ += mass;
       own_moment_ += moment;
       own_inertia_ += mass * norm2(u);
@@ -178,23 +179,23 @@ class FarTiles {
   // Each lane brings one visitor.
   template <class Weights>
   __device__ void meet_visitors(const ScaledBody<float>& visitor, unsigned index, float range,
-                                float per_depth_unit, float4 (&pulls)[kBlocks]) {
+                                float per_potential_unit, float4 (&products)[kBlocks]) {
     const Vec3f y = offset(visitor);
     const float distance2 = fmaf(y.x, y.x, fmaf(y.y, y.y, fmaf(y.z, y.z, softening2_)));
-    const float root = fast_rsqrt(distance2);
-    const float q = root * root;
-    const float cube = q * root;
+    const float inverse = fast_rsqrt(distance2);
+    const float q = inverse * inverse;
+    const float cube = q * inverse;
     const float weight = visitor.mass * cube;
     common_ = {fmaf(weight, y.x, common_.x), fmaf(weight, y.y, common_.y), fmaf(weight, y.z, common_.z),
                common_.w + weight};
-    if constexpr (Field::kPotential) common_depth_ = fmaf(visitor.mass, root, common_depth_);
+    if constexpr (Field::kPotential) common_potential_ = fmaf(visitor.mass, inverse, common_potential_);
 
     const Vec3f f = y * (-2 * q);
     const float h = weight * range;
     stage_.factors[lane()] = {Weights::factor(f.x), Weights::factor(f.y), Weights::factor(f.z),
                               Weights::factor(q)};
     stage_.columns[lane()] = {split(h * y.x), split(h * y.y), split(h * y.z),
-                              pack(h, Field::kPotential ? h * distance2 * per_depth_unit : 0)};
+                              pack(h, Field::kPotential ? h * distance2 * per_potential_unit : 0)};
     __syncwarp();
     HalfPair columns[4];
     load_transposed(&stage_.columns[lane()], columns);
@@ -207,7 +208,8 @@ class FarTiles {
       const int half = k % 2;
       const uint2 v = Weights::of(own_factors_[b], factors[2 * half]);
       const uint2 w = Weights::of(own_factors_[b], factors[2 * half + 1]);
-      pulls[b] = multiply_add({v.x, v.y, w.x, w.y}, {columns[2 * half], columns[2 * half + 1]}, pulls[b]);
+      products[b] =
+          multiply_add({v.x, v.y, w.x, w.y}, {columns[2 * half], columns[2 * half + 1]}, products[b]);
       reactions[half] = multiply_add({transpose(v.x), transpose(w.x), transpose(v.y), transpose(w.y)},
                                      own_columns_[b], reactions[half]);
     }
@@ -243,8 +245,8 @@ class FarTiles {
   Vec3f own_moment_{};
   float own_inertia_ = 0;
 
-  float4 common_{};  // this lane's visitors' m q^(3/2) (y, 1), which every own body gets alike
-  float common_depth_ = 0;
+  float4 common_{};  // the sum of m q^(3/2) (y, 1) over this lane's visitors, the same for all own bodies
+  float common_potential_ = 0;
 };
 
 }  // namespace orrery

@@ -38,8 +38,8 @@ struct KernelField {
   __device__ Real& operator[](int part) { return part < 3 ? acceleration[part] : potential; }
 };
 
-// A long sum of fields. In single precision, small terms added straight to a large total would drown. So they
-// gather in `recent`, and `settle` moves over only what the total can hold (Kahan's summation).
+// A long sum of fields. In single precision, small terms added straight to a large total would round away. So
+// they gather in `recent`, and `settle` moves over only what the total can hold (Kahan's summation).
 template <class Field>
 struct FieldSum {
   using Real = typename Field::Real;

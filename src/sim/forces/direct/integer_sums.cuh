@@ -65,7 +65,7 @@ struct IntegerSums {
               static_cast<unsigned long long>(__float2ll_rn(term * units_in_one(bin))));
   }
 
-  // What a double has beyond its bin's last bit goes two bins down.
+  // A double has more bits than its bin keeps. The remainder goes to the bin that is two steps finer.
   __device__ void add_term(unsigned body, int part, int bin, double term) const {
     const double units = term * units_in_one(bin);
     const double whole = rint(units);
@@ -95,7 +95,8 @@ __global__ void finish_sums_kernel(IntegerSums sums, const Scaling<Real>* scalin
   }
 }
 
-// The memory behind IntegerSums. Finishing leaves it zero, so it is cleared only when new or abandoned.
+// The memory behind IntegerSums. Finishing leaves it zero, so it is cleared only when it is new or an
+// evaluation was cancelled.
 class IntegerSumStore {
  public:
   IntegerSums begin(CudaExec& exec, unsigned count, const ForceRequest& request) {

@@ -5,7 +5,7 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
-#include "sim/forces/direct/kd_sort.cuh"
+#include "sim/forces/direct/tiling.cuh"
 
 namespace orrery {
 namespace {
@@ -51,7 +51,8 @@ struct Binning {
   }
 };
 
-// From a sample. A median, or a third, lies within 1.5 standard deviations of the mean.
+// Chooses the axis and the bins from a sample. A segment is cut between a third and a half of the way along,
+// and that cut lies within 1.5 standard deviations of the mean.
 __device__ Binning choose_binning(const float4* points, unsigned count) {
   using Reduce = cub::BlockReduce<Moments, kThreads>;
   __shared__ typename Reduce::TempStorage storage;
@@ -60,7 +61,7 @@ __device__ Binning choose_binning(const float4* points, unsigned count) {
   const Vec3f a = at(0), b = at(count / 2), c = at(count - 1);
   const Vec3f base = upper(lower(a, b), lower(upper(a, b), c));
   Vec3f d = at(uint64_t{threadIdx.x} * count / kThreads) - base;
-  // An outlier would swamp the variance. The geometric mean of the warp's distances hardly notices it.
+  // An outlier would swamp the variance, so distances are capped at a multiple of their geometric mean.
   const float distance = norm(d);
   const float farthest = 6 * exp2f(warp_sum(__log2f(distance + 0x1p-40F)) / kWarpSize);
   if (distance > farthest) d *= farthest / distance;

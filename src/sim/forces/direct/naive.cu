@@ -3,7 +3,7 @@
 // Limit: each thread fetches each source from global memory. The caches serve most of those reads, but every
 // pair still waits for one.
 
-#include "sim/forces/direct/rung.cuh"
+#include "sim/forces/direct/patch_solver.cuh"
 
 namespace orrery {
 namespace {
@@ -18,13 +18,13 @@ struct Naive {
   static auto kernel() {
     return naive_kernel<Field>;
   }
-  static RungShape shape(unsigned block_size) { return {.threads = block_size}; }
+  static LaunchShape shape(unsigned block_size) { return {.threads = block_size}; }
 };
 
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_naive_solver(CudaExec& exec, const SolverOptions& options) {
-  return make_rung<Naive>(exec, options);
+  return make_patch_solver<Naive>(exec, options);
 }
 
 }  // namespace orrery

@@ -2,7 +2,7 @@
 //
 // Limit: a block lives on one multiprocessor, and the rest of the card is idle.
 
-#include "sim/forces/direct/rung.cuh"
+#include "sim/forces/direct/patch_solver.cuh"
 
 namespace orrery {
 namespace {
@@ -17,13 +17,13 @@ struct OneBlock {
   static auto kernel() {
     return one_block_kernel<Field>;
   }
-  static RungShape shape(unsigned block_size) { return {.threads = block_size, .one_block = true}; }
+  static LaunchShape shape(unsigned block_size) { return {.threads = block_size, .one_block = true}; }
 };
 
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_one_block_solver(CudaExec& exec, const SolverOptions& options) {
-  return make_rung<OneBlock>(exec, options);
+  return make_patch_solver<OneBlock>(exec, options);
 }
 
 }  // namespace orrery

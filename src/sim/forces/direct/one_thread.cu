@@ -3,7 +3,7 @@
 // Limit: one lane of one warp works, and it waits out the latency of every instruction. A single GPU thread
 // is slower than a CPU core.
 
-#include "sim/forces/direct/rung.cuh"
+#include "sim/forces/direct/patch_solver.cuh"
 
 namespace orrery {
 namespace {
@@ -21,7 +21,7 @@ struct OneThread {
   static auto kernel() {
     return one_thread_kernel<Field>;
   }
-  static RungShape shape(unsigned /*block_size*/) {
+  static LaunchShape shape(unsigned /*block_size*/) {
     return {.threads = 1, .targets_per_thread = kTargetsPerLaunch, .one_block = true};
   }
 };
@@ -29,7 +29,7 @@ struct OneThread {
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_one_thread_solver(CudaExec& exec, const SolverOptions& options) {
-  return make_rung<OneThread>(exec, options);
+  return make_patch_solver<OneThread>(exec, options);
 }
 
 }  // namespace orrery

@@ -4,9 +4,9 @@
 
 namespace orrery {
 
-// A warp's own bodies, kOwn in the registers of each lane, and the loop in which they meet 32 visitors.
-// At turn t, lane l faces visitor l + t, so no two lanes face the same one. Each visitor's reaction follows
-// it from lane to lane by a shuffle.
+// A warp keeps its own bodies in registers, kOwn in each lane. They meet other bodies, the visitors, 32 at a
+// time. At turn t, lane l faces visitor l + t, so no two lanes face the same one. Each visitor's reaction
+// follows it from lane to lane by a shuffle.
 template <class Field, int kOwn, unsigned kTurns>
 class WarpGroup {
  public:
@@ -22,8 +22,8 @@ class WarpGroup {
     for (int k = 0; k < kOwn; ++k) own_[k] = bodies[own_index(k)];
   }
 
-  // Each lane brings one visitor. The turns are multiples of kTurnsAtOnce. Visitors from the group itself
-  // get no reaction, since they are pulled when the others visit.
+  // Each lane brings one visitor. The turns are multiples of kTurnsAtOnce. A visitor from the group itself
+  // gets no reaction: it is also an own body, and gets the same force when the others visit.
   __device__ void meet(const ScaledBody<Real>& visitor, unsigned first_visitor, unsigned first_turn = 0,
                        unsigned end_turn = kWarpSize) {
     __syncwarp();
@@ -36,7 +36,8 @@ class WarpGroup {
 #pragma unroll
       for (unsigned step = 0; step < kTurnsAtOnce; ++step) {
         const ScaledBody<Real> other = facing[step];
-        // Summed apart first, so that a dominant mass in `reaction` is rounded against once a turn.
+        // Floats are summed separately first. If `reaction` is large, they then lose digits to it only once a
+        // turn.
         Field on_other = kIsSingle ? Field{} : reaction;
 #pragma unroll
         for (int k = 0; k < kOwn; ++k) {

@@ -6,59 +6,10 @@
 #include <bit>
 #include <thread>
 
-#include "exec/cpu_exec.hpp"
-#include "sim/forces/direct/simd_kernels.hpp"
-#include "sim/forces/scaling.hpp"
+#include "sim/forces/direct/simd_blocks.hpp"
 
 namespace orrery {
 namespace {
-
-// Scaled bodies and their sums, as columns.
-template <class Real>
-class Columns {
- public:
-  template <class BodyAt>
-  void fill(CpuExec& exec, size_t count, bool with_potential, const BodyAt& body_at) {
-    count_ = count;
-    with_potential_ = with_potential;
-    // The extra padding keeps the columns from sharing cache sets.
-    stride_ = round_up(count, kSimdPadding) + kSimdPadding;
-    Real* body = bodies_.resize(4 * stride_);
-    double* sum = sums_.resize(4 * stride_);
-    exec.for_each(stride_ - kSimdPadding, [&](size_t i) {
-      const ScaledBody<Real> scaled = i < count ? body_at(i) : ScaledBody<Real>{{kAside, kAside, kAside}, 0};
-      for (int c = 0; c < 3; ++c) body[c * stride_ + i] = scaled.position[c];
-      body[3 * stride_ + i] = scaled.mass;
-      for (int c = 0; c < 4; ++c) sum[c * stride_ + i] = 0;
-    });
-  }
-
-  size_t size() const { return count_; }
-
-  SimdBlock<Real> block(size_t index, size_t length) const {
-    const Real* body = bodies_.data() + index * length;
-    double* sum = sums_.data() + index * length;
-    return {{body, body + stride_, body + 2 * stride_, body + 3 * stride_},
-            {sum, sum + stride_, sum + 2 * stride_, with_potential_ ? sum + 3 * stride_ : nullptr},
-            std::min(length, count_ - index * length)};
-  }
-
-  void store(CpuExec& exec, const Scaling<Real>& scaling, const ForceRequest& request) const {
-    const double* sum = sums_.data();
-    exec.for_each(count_, [&](size_t i) {
-      scaling.store(request, i, {sum[i], sum[stride_ + i], sum[2 * stride_ + i]}, -sum[3 * stride_ + i]);
-    });
-  }
-
- private:
-  static constexpr Real kAside = 1024;  // where the massless padding sits
-
-  Buffer<Real, CpuExec> bodies_;
-  Buffer<double, CpuExec> sums_;
-  size_t count_ = 0;
-  size_t stride_ = 0;
-  bool with_potential_ = false;
-};
 
 template <class Real>
 class SimdSolver final : public ForceSolver {
@@ -74,7 +25,7 @@ class SimdSolver final : public ForceSolver {
       const Points targets = request.targets();
       targets_.fill(exec_, targets.count, with_potential,
                     [&](size_t i) { return ScaledBody<Real>{scaling.position(targets.position[i]), 0}; });
-      pull_on_targets(scaling.softening2);
+      sum_for_targets(scaling.softening2);
     } else {
       play_tournament(scaling.softening2);
     }
@@ -82,18 +33,18 @@ class SimdSolver final : public ForceSolver {
   }
 
  private:
-  void pull_on_targets(Real softening2) {
+  void sum_for_targets(Real softening2) {
     const size_t length =
         std::clamp<size_t>(std::bit_floor(targets_.size() / 64), kSimdPadding, kLongestSimdBlock);
     const size_t source_blocks = divide_up(sources_.size(), kLongestSimdBlock);
-    const auto pull = [&](size_t index) {
+    const auto sum_block = [&](size_t index) {
       for (size_t k = 0; k < source_blocks; ++k) {
         exec_.yield(static_cast<double>(index * length) / static_cast<double>(targets_.size()));
-        simd_pull(targets_.block(index, length), sources_.block(k, kLongestSimdBlock), softening2);
+        simd_one_way(targets_.block(index, length), sources_.block(k, kLongestSimdBlock), softening2);
       }
     };
     constexpr size_t kPairsPerTask = 1 << 17;
-    exec_.for_each(divide_up(targets_.size(), length), pull,
+    exec_.for_each(divide_up(targets_.size(), length), sum_block,
                    divide_up(kPairsPerTask, length * sources_.size()));
   }
 
@@ -109,7 +60,7 @@ class SimdSolver final : public ForceSolver {
     const size_t length = round_up(divide_up(count, blocks), kSimdPadding);
     const size_t filled = divide_up(count, length);
     const auto meet_self = [&](size_t i) {
-      simd_pull(sources_.block(i, length), sources_.block(i, length), softening2);
+      simd_one_way(sources_.block(i, length), sources_.block(i, length), softening2);
     };
     exec_.for_each(filled, meet_self, 1);
     if (blocks == 1) return;
@@ -123,7 +74,7 @@ class SimdSolver final : public ForceSolver {
       const size_t top_bit = std::bit_floor(round);
       const size_t i = match % per_round / top_bit * 2 * top_bit + match % top_bit;
       const size_t j = i ^ round;
-      // Seldom, and briefly. Going to sleep would cost more than a match.
+      // This wait is rare and short, so it spins: going to sleep would take longer than a match.
       while (rounds_played[i] != round - 1 || rounds_played[j] != round - 1) std::this_thread::yield();
       if (j < filled) simd_exchange(sources_.block(i, length), sources_.block(j, length), softening2);
       rounds_played[i] = round;

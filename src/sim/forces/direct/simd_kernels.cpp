@@ -1,12 +1,11 @@
 // The innermost loops of the CPU solver. Highway compiles this file once for each instruction set, and picks
 // one at run time.
 
-#include "sim/forces/direct/simd_kernels.hpp"
+#include "sim/forces/direct/simd_blocks.hpp"
 
 #include <algorithm>
 
 #include "exec/vector_targets.hpp"
-#include "sim/forces/scaling.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/forces/direct/simd_kernels.cpp"
@@ -21,7 +20,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// A single-precision sum moves into a double after this many terms, before small terms drown in a large one.
+// A single-precision sum moves into a double after this many terms, before it is so large that small terms
+// round away.
 constexpr size_t kLongestChain = 64;
 
 template <class Real>
@@ -45,7 +45,7 @@ struct Lanes {
 
 // Targets lie across the lanes, and each source is broadcast to them.
 template <class Real, int kSums>
-void pull(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
+void one_way(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
   using L = Lanes<Real>;
   using Vector = typename L::Vector;
   const typename L::Tag tag;
@@ -132,8 +132,8 @@ void exchange(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real 
 }
 
 template <class Real>
-void pull_blocks(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
-  (targets.sum[3] != nullptr ? pull<Real, 4> : pull<Real, 3>)(targets, sources, softening2);
+void one_way_blocks(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
+  (targets.sum[3] != nullptr ? one_way<Real, 4> : one_way<Real, 3>)(targets, sources, softening2);
 }
 
 template <class Real>
@@ -148,12 +148,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace orrery {
 
-void simd_pull(const SimdBlock<float>& targets, const SimdBlock<float>& sources, float softening2) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(pull_blocks<float>)(targets, sources, softening2);
+void simd_one_way(const SimdBlock<float>& targets, const SimdBlock<float>& sources, float softening2) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(one_way_blocks<float>)(targets, sources, softening2);
 }
 
-void simd_pull(const SimdBlock<double>& targets, const SimdBlock<double>& sources, double softening2) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(pull_blocks<double>)(targets, sources, softening2);
+void simd_one_way(const SimdBlock<double>& targets, const SimdBlock<double>& sources, double softening2) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(one_way_blocks<double>)(targets, sources, softening2);
 }
 
 void simd_exchange(const SimdBlock<float>& first, const SimdBlock<float>& second, float softening2) {

@@ -1,7 +1,7 @@
-// Newton's third law: one distance and one root serve both bodies of a pair, so 17 instructions do the work
-// of 26. The bodies form a ring of groups, and each group meets itself and the half of the ring ahead. That
-// work is laid out in a line and cut into equal shares, one for each warp that the card can hold, so that any
-// N fills it. pair_once.cuh has the inner loop.
+// Newton's third law: one distance and one reciprocal square root serve both bodies of a pair, so 17
+// instructions do the work of 26. The bodies form a ring of groups, and each group meets itself and the half
+// of the ring ahead. That work is laid out in a line and cut into equal shares, one for each warp that the
+// card can hold, so that any N fills it. pair_once.cuh has the inner loop.
 //
 // Limit: instruction issue, at 17 instructions for a pair, or 19 in double precision.
 

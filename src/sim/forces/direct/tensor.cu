@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kResidentWarps = 12;  // leaves each thread 168 registers
 
-enum class Method { Near, Root, FiveTerms, FourTerms, ThreeTerms };
+enum class Method { Near, Rsqrt, FiveTerms, FourTerms, ThreeTerms };
 
 __device__ Method choose_method(const Tile& own, const Tile& other, const TileGap& gap) {
   const bool is_quiet =
@@ -24,7 +24,7 @@ __device__ Method choose_method(const Tile& own, const Tile& other, const TileGa
   // From these distances on, the first term left out of the series stays near the rounding noise.
   if (gap.radii > 44) return Method::ThreeTerms;
   if (gap.radii > 20) return Method::FourTerms;
-  return gap.radii > 10 ? Method::FiveTerms : Method::Root;
+  return gap.radii > 10 ? Method::FiveTerms : Method::Rsqrt;
 }
 
 // Tiles are ranked by radius. A block is one warp, which owns a tile and meets a stretch of larger ones.
@@ -77,7 +77,7 @@ __global__ __launch_bounds__(kWarpSize, kResidentWarps) void tensor_kernel(
   meet_all(Method::ThreeTerms, SeriesWeights<3>{});
   meet_all(Method::FourTerms, SeriesWeights<4>{});
   meet_all(Method::FiveTerms, SeriesWeights<5>{});
-  meet_all(Method::Root, RootWeights{});
+  meet_all(Method::Rsqrt, RsqrtWeights{});
   matrices.deposit();
 }
 

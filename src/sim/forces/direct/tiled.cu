@@ -4,7 +4,7 @@
 //
 // Limit: instruction issue. A pair takes 13 instructions of arithmetic and a read of shared memory.
 
-#include "sim/forces/direct/rung.cuh"
+#include "sim/forces/direct/patch_solver.cuh"
 
 namespace orrery {
 namespace {
@@ -39,13 +39,13 @@ struct Tiled {
   static auto kernel() {
     return tiled_kernel<Field>;
   }
-  static RungShape shape(unsigned block_size) { return {.threads = block_size, .stages_sources = true}; }
+  static LaunchShape shape(unsigned block_size) { return {.threads = block_size, .stages_sources = true}; }
 };
 
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_tiled_solver(CudaExec& exec, const SolverOptions& options) {
-  return make_rung<Tiled>(exec, options);
+  return make_patch_solver<Tiled>(exec, options);
 }
 
 }  // namespace orrery

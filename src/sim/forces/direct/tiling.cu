@@ -47,9 +47,10 @@ __global__ void describe_kernel(const float4* points, const ScaledBody<float>* u
   if (threadIdx.x == 0) tiles[blockIdx.x] = tile;
 }
 
-// A block compares one tile with all the others, for its rank and for the noise that it can bear.
+// A block compares one tile with all the others, for its rank and for the noise that it can tolerate.
 constexpr int kRankThreads = 128;
-// Of the field. Measured on hard shapes, it gives a median error of up to 6e-7.
+// The noise allowed, as a share of a tile's acceleration. On hard shapes it gives a median error of up to
+// 6e-7.
 constexpr float kNoiseBudget = 3.5e-3F;
 
 __global__ void rank_kernel(const Tile* __restrict__ tiles, const Scaling<float>* scaling,

@@ -1,8 +1,24 @@
 #pragma once
 
-#include "sim/forces/direct/kd_sort.cuh"
+// Sorts bodies into the compact tiles that the `tensor` kernel works on.
+
+#include "sim/forces/direct/scaled_bodies.cuh"
 
 namespace orrery {
+
+inline constexpr unsigned kTileSize = 128;
+
+// Puts bodies in an order in which every run of kTileSize is compact.
+class KdSort {
+ public:
+  // Their number is a multiple of kTileSize. Gives their positions, with each one's former index in the bits
+  // of w.
+  const float4* sort(CudaExec& exec, const ScaledBodies<float>& scaled);
+
+ private:
+  Buffer<float4, CudaExec> points_[2];
+  Buffer<unsigned, CudaExec> histograms_;
+};
 
 // A compact run of bodies.
 struct alignas(16) Tile {
@@ -13,24 +29,24 @@ struct alignas(16) Tile {
   Vec3f high;
   unsigned first;  // its first body
   float mass;
-  float graininess;  // the root of the sum of its squared masses: how much rounding noise its pull carries
+  float graininess;       // sqrt(sum of mass^2), to which the rounding noise in its force is proportional
   float tolerated_noise;  // from any one other tile, so that the sum over all of them stays small
 };
 
-// Between the centre of one tile and the box of a larger one.
+// The distance between the centre of one tile and the box of a larger one.
 struct TileGap {
   float squared;
-  float radii;  // of the smaller tile
+  float radii;  // the distance in radii of the smaller tile
   float noise_per_graininess;
 
   __device__ TileGap(const Tile& smaller, const Tile& larger, float softening2) {
     squared = norm2(upper(upper(larger.low - smaller.center, smaller.center - larger.high), Vec3f{}));
     radii = __fdividef(squared * fast_rsqrt(squared + 0x1p-120F), smaller.radius);
-    // A tile that reaches out to an outlier spans more distances than half precision has range for.
+    // In a tile that holds an outlier, the distances vary by more than half precision can represent.
     if (larger.radius > 0x1p12F * radii * smaller.radius) radii = 0;
-    // Half precision puts noise on each pull, in proportion to the pull and to radius / distance. Among many
-    // like masses it averages out; that of a dominant mass does not. The near side of the larger tile counts
-    // most.
+    // Half precision adds noise to each force, in proportion to the force and to radius / distance. The noise
+    // of many similar masses averages out, but that of one dominant mass does not. The distance is weighted
+    // towards the near side of the larger tile, where the forces are strongest.
     const float typical2 = 0.75F * squared + 0.25F * norm2(larger.center - smaller.center) + 0x1p-120F;
     noise_per_graininess = __fdividef(smaller.radius * fast_rsqrt(typical2), typical2 + softening2);
   }

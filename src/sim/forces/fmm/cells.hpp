@@ -46,9 +46,9 @@ template <class Real>
 struct alignas(16) Cell {
   Vec3<Real> center;       // of mass
   Real radius;             // holds every body
-  Vec3<Real> center_rest;  // what rounding took from `center`
+  Vec3<Real> center_rest;  // the rounding error of `center`
   Real mass;
-  Real spread;  // the radius that its mass has in the first term left out
+  Real spread;  // a mass-weighted radius, which sets the size of the first moment left out
   Children children;
   Range bodies;
 
@@ -84,21 +84,21 @@ inline constexpr float kLeastDistance2 = 0x1p-60F;
 template <class Real>
 struct Tree {
   Quad<Real>* bodies;     // in tree order: the offset from the leaf's centre, and the mass
-  const uint32_t* order;  // of each, its index in the request: sources first, then separate targets
+  const uint32_t* order;  // each body's index in the request: sources first, then separate targets
   uint32_t first_target;  // the lowest such index that wants a force
   Cell<Real>* cells;
   Box<Real>* boxes;  // about each cell's centre
   uint32_t* parents;
-  Real* pull;       // an estimate of the acceleration in each cell; kNoTargets if none is wanted
-  Range top;        // the cells with no parent
-  Real softening2;  // kLeastDistance2 or more
+  Real* acceleration;  // an estimate of its size in each cell, or kNoTargets if the cell has no target
+  Range top;           // the cells with no parent
+  Real softening2;     // kLeastDistance2 or more
 
   static constexpr Real kNoTargets = std::numeric_limits<Real>::max();
 
-  ORRERY_HD bool has_targets(uint32_t cell) const { return pull[cell] != kNoTargets; }
+  ORRERY_HD bool has_targets(uint32_t cell) const { return acceleration[cell] != kNoTargets; }
 };
 
-// A warp reads the moments of neighbouring cells at once, so there each 16 bytes has an array of its own.
+// A warp reads the moments of neighbouring cells at once, so on a GPU each 16-byte piece has its own array.
 template <class Real, int kOrder>
 struct MomentStore {
   using Value = Moments<Real, kOrder>;

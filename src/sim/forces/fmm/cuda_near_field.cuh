@@ -1,6 +1,6 @@
 #pragma once
 
-// The pairs of one leaf, for one warp. A leaf has 22 bodies on average, so a lane for each would leave a
+// P2P for one leaf, in one warp. A leaf has 22 bodies on average, so a lane for each would leave a
 // third of the warp idle. Instead each quarter of the warp holds the whole leaf, up to four bodies to a lane,
 // and takes every fourth source from shared memory. The 13 instructions of a pair limit it.
 
@@ -32,7 +32,7 @@ struct WarpNearField {
 
   NearField<Real> near;
 
-  // `self` is where this lane's first target stands among the sources, if it does.
+  // `self` is the index among the sources of this lane's first target, or negative if it is not there.
   template <int kEach>
   __device__ void add_pairs(const Quad<Real>* sources, int count, int self, const Vec3<Real>* targets,
                             Quad<Real>* sums) const {

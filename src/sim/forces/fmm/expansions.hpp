@@ -6,14 +6,14 @@
 //   sum of m g = sum over n of L_n u^n / n!,   L_n = sum over k of M_k D_(n+k),   M_k = sum of m (-v)^k / k!
 //
 // cut at |n| + |k| <= order. Offsets are in units of the cell's own radius and M is per unit mass, so that
-// single precision holds at any depth. L_0 is a potential with its sign turned; the other L are
-// accelerations.
+// single precision holds at any depth. L_0 is minus the potential, and the other L have the units of an
+// acceleration.
 
 #include "sim/forces/fmm/monomials.hpp"
 
 namespace orrery::tree {
 
-// About the centre of mass, where M_0 is 1 and the dipole is 0. Only the terms after those are kept.
+// The moments are about the centre of mass, so M_0 is 1 and the dipole is 0. Only the later terms are stored.
 template <class Real, int kOrder>
 struct Moments {
   static constexpr int kFirst = terms_up_to(1);
@@ -22,18 +22,20 @@ struct Moments {
   Real term[kTerms];
 };
 
+// Particle to multipole: adds a body that has this share of the cell's mass.
 template <class Real, int kOrder>
-ORRERY_HD inline void add_body(Moments<Real, kOrder>& sum, Vec3<Real> offset, Real share) {
+ORRERY_HD inline void p2m(Moments<Real, kOrder>& sum, Vec3<Real> offset, Real share) {
   using M = Moments<Real, kOrder>;
   const auto weights = taylor_weights<kOrder - 1>(-offset);
   unrolled<0, M::kTerms>([&](auto k) { sum.term[k] += share * weights.term[k + M::kFirst]; });
 }
 
+// Multipole to multipole: adds a child cell that is `radius_ratio` times as large as its parent.
 template <class Real, int kOrder>
-ORRERY_HD inline void add_child(Moments<Real, kOrder>& sum, const Moments<Real, kOrder>& child,
-                                Vec3<Real> offset, Real share, Real radius_ratio) {
+ORRERY_HD inline void m2m(Moments<Real, kOrder>& sum, const Moments<Real, kOrder>& child, Vec3<Real> offset,
+                          Real share, Real radius_ratio) {
   using M = Moments<Real, kOrder>;
-  add_body(sum, offset, share);
+  p2m(sum, offset, share);
   const auto weights = taylor_weights<kOrder - 1>(-offset);
   const PowerTable<Real, kOrder - 1> scale(radius_ratio, share);
   unrolled<M::kFirst, M::kEnd>([&](auto j) {
@@ -44,7 +46,7 @@ ORRERY_HD inline void add_child(Moments<Real, kOrder>& sum, const Moments<Real, 
   });
 }
 
-// The derivatives of g where it is 1, by McMurchie and Davidson's recurrence.
+// The derivatives of g at a softened distance of 1, by McMurchie and Davidson's recurrence.
 template <int kOrder, class Real>
 ORRERY_HD inline Series<Real, kOrder> derivatives(Vec3<Real> direction) {
   Series<Real, kOrder> d{};
@@ -65,19 +67,20 @@ ORRERY_HD inline Series<Real, kOrder> derivatives(Vec3<Real> direction) {
   return d;
 }
 
-// A source cell as a target sees it.
+// What M2L needs of a source cell, besides its moments.
 template <class Real>
-struct Sighting {
+struct M2lSource {
   Vec3<Real> separation;  // from the source to the target
   Real inverse_distance;  // softened
   Real mass;
   Real radius;
 };
 
-// Multipole to local: calls add(n, value) for each term up to kDegree. Degree 1 is the field at a point.
+// Multipole to local: calls add(n, value) for each term up to kDegree. With degree 1 it gives the field at a
+// point, which is M2P.
 template <int kDegree, class Real, int kOrder, class Add>
-ORRERY_HD inline void add_far_cell(const Sighting<Real>& source, Moments<Real, kOrder> moments,
-                                   Real target_radius, const Add& add) {
+ORRERY_HD inline void m2l(const M2lSource<Real>& source, Moments<Real, kOrder> moments, Real target_radius,
+                          const Add& add) {
   using M = Moments<Real, kOrder>;
   const Real inverse = source.inverse_distance;
   const auto d = derivatives<kOrder>(source.separation * inverse);
@@ -100,9 +103,10 @@ ORRERY_HD inline void add_far_cell(const Sighting<Real>& source, Moments<Real, k
 }
 
 // Local to local: the same field about a point at `offset` radii, for a cell `radius_ratio` times as large.
+// With degree 1 it gives the field at that point, which is L2P.
 template <int kDegree, class Real, int kOrder>
-ORRERY_HD inline Series<Real, kDegree> recentered(const Series<Real, kOrder>& local, Real radius,
-                                                  Vec3<Real> offset, Real radius_ratio) {
+ORRERY_HD inline Series<Real, kDegree> l2l(const Series<Real, kOrder>& local, Real radius, Vec3<Real> offset,
+                                           Real radius_ratio) {
   const auto weights = taylor_weights<kOrder>(offset);
   const PowerTable<Real, kDegree - 1> scale(radius_ratio);
   Series<Real, kDegree> moved;

@@ -2,10 +2,10 @@
 
 // The fast multipole solver, for either device: sort, build, expansions, walk, near field. See docs/fmm.md.
 
+#include "sim/forces/fmm/acceleration_estimate.hpp"
 #include "sim/forces/fmm/levels.hpp"
 #include "sim/forces/fmm/near_field.hpp"
 #include "sim/forces/fmm/net_force.hpp"
-#include "sim/forces/fmm/pull_estimate.hpp"
 #include "sim/forces/fmm/summaries.hpp"
 #include "sim/forces/fmm/walk.hpp"
 
@@ -52,7 +52,7 @@ std::vector<CellBox> boxes_of(Exec& exec, const Tree<Real>& tree, const Scaling&
   return boxes.download(exec);
 }
 
-template <class Exec, class Real, int kOrder>
+template <class Exec, class Real, int kOrder, class Constants = FittedConstants>
 class Fmm final : public ForceSolver {
  public:
   Fmm(Exec& exec, double force_error) : exec_(exec), force_error_(force_error) {}
@@ -114,7 +114,7 @@ class Fmm final : public ForceSolver {
     tree_.cells = resize_with_room(cells_, cells);
     tree_.boxes = resize_with_room(boxes_, cells);
     tree_.parents = resize_with_room(parents_, cells);
-    tree_.pull = resize_with_room(pulls_, cells);
+    tree_.acceleration = resize_with_room(accelerations_, cells);
     resize_with_room(heads_, cells);
     resize_with_room(locals_, cells - levels_.cells(0).count);
     moments_ = {resize_with_room(pieces_, cells * Store::kPieces), Exec::kIsGpu ? 1 : Store::kPieces,
@@ -135,13 +135,15 @@ class Fmm final : public ForceSolver {
     }
   }
 
-  void estimate_pulls(const uint32_t* top_list) {
+  void estimate_accelerations(const uint32_t* top_list) {
     // In a large tree, a leaf's parent is small enough to stand in for it.
     constexpr uint32_t kManyLeaves = 4096;
     const bool is_large = levels_.cells(0).count > kManyLeaves;
-    Loops::for_each_team(exec_, levels_.cells(is_large ? 1 : 0), EstimatePull<Real>{tree_, top_list});
+    Loops::for_each_team(exec_, levels_.cells(is_large ? 1 : 0),
+                         EstimateAcceleration<Real, Constants>{tree_, top_list});
     for (int level = 1; level < levels_.count(); ++level)
-      exec_.for_each(levels_.cells(level).count, AveragePull<Real>{levels_.cells(level).first, tree_});
+      exec_.for_each(levels_.cells(level).count,
+                     AverageAcceleration<Real>{levels_.cells(level).first, tree_});
   }
 
   CellLists lists(Pool pool, size_t expected_entries) {
@@ -171,10 +173,10 @@ class Fmm final : public ForceSolver {
     exec_.yield(0);
     exec_.zero(status_.data(), 1);
     list_top_level(exec_, tree_.top, upper);
-    estimate_pulls(upper.pool);
+    estimate_accelerations(upper.pool);
     exec_.mark("walk");
     const auto walk_at = [&](int level) {
-      return Walk<Real, kOrder>{
+      return Walk<Real, kOrder, Constants>{
           tree_,
           moments_,
           upper.pool,
@@ -183,11 +185,11 @@ class Fmm final : public ForceSolver {
           locals_.data(),
           leaves,
           field_.data(),
-          static_cast<Real>(error_allowance(force_error_, request.sources.count, level))};
+          static_cast<Real>(error_allowance(Constants::get(), force_error_, request.sources.count, level))};
     };
     for (int level = levels_.count() - 1; level > 0; --level) {
       in_batches(level, [&](Range cells) {
-        Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, false>{walk_at(level)});
+        Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, false, Constants>{walk_at(level)});
       });
     }
 
@@ -204,7 +206,7 @@ class Fmm final : public ForceSolver {
     in_batches(0, [&](Range cells) {
       exec_.mark("leaf walk");
       exec_.zero(near.used, 1);
-      Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, true>{walk_at(0)});
+      Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, true, Constants>{walk_at(0)});
       exec_.mark("near field");
       Loops::add_near_field(exec_, cells, near_field);
     });
@@ -234,7 +236,7 @@ class Fmm final : public ForceSolver {
   Buffer<Cell<Real>, Exec> cells_;
   Buffer<Box<Real>, Exec> boxes_;
   Buffer<uint32_t, Exec> parents_;
-  Buffer<Real, Exec> pulls_;
+  Buffer<Real, Exec> accelerations_;
   Buffer<typename Store::Piece, Exec> pieces_;
   Buffer<Series<Real, kOrder>, Exec> locals_;
 

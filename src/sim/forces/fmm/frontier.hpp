@@ -8,7 +8,7 @@ namespace orrery::tree {
 
 inline constexpr uint32_t kStepSize = 32;
 
-// Depth first, so it never holds more than a step's worth of any level.
+// The walk is depth first, so the stack never holds more than kStepSize cells of one level.
 using OpenedStack = Children[kStepSize * kMostLevels];
 
 // The cells that a team has yet to look at: a list, and a stack of the cells that it has opened.

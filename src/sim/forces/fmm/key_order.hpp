@@ -1,7 +1,7 @@
 #pragma once
 
-// Sorts the bodies along a Morton curve. What the tree needs of the keys is one byte for each body: how deep
-// in the binary subdivision of space it parts from the body before it.
+// Sorts the bodies along a Morton curve. What the tree needs of the keys is one byte for each body: the
+// depth, in the binary subdivision of space, of the cut between it and the body before it.
 
 #include <algorithm>
 #include <bit>
@@ -33,7 +33,7 @@ struct Input {
 
 // From the request's coordinates to the tree's.
 struct Scaling {
-  Vec3d origin;  // among the bodies, so that digits are spent there and not near an outlier
+  Vec3d origin;  // among the bodies, so that positions are most precise there and not near an outlier
   Vec3d corner;
   double inverse_side;
   double length_scale;
@@ -91,7 +91,7 @@ ORRERY_HD inline int leading_zeros(uint64_t bits) {
 // A stretch of the Morton key: the halvings [done, done + count) of each axis.
 struct KeyDigits {
   static constexpr int kAll = 54;
-  // Bodies with equal keys part below every real depth, by the bits of their index.
+  // Bodies with equal keys are told apart by the bits of their index, at depths beyond the keys' own.
   static constexpr int kTiedDepth = 3 * kAll + 1;
   int done;
   int count;

@@ -14,12 +14,12 @@
 
 namespace orrery::tree {
 
-// A leaf's bodies are rounded at the scale of the leaf, so it may not hold a pair 2^9 times smaller than
-// itself.
+// Positions are rounded relative to the size of their leaf, so a leaf is split if two of its bodies are
+// closer than 2^-9 of that size. That is 9 halvings of each axis.
 inline constexpr int kDeepestInLeaf = 27;
 
-// Whether the box that is halved between items i - 1 and i is too much for one cell. `resolved` is the depth
-// that the keys reach if the items are bodies, and 0 if they are cells.
+// Whether item i starts a new cell, because the smallest box around items i - 1 and i holds too much.
+// `resolved` is the depth that the keys reach if the items are bodies, and 0 if they are cells.
 ORRERY_HD inline bool starts_group(const uint8_t* depth, uint32_t count, uint32_t i, int resolved) {
   if (i == 0) return true;
   const uint32_t most = resolved > 0 ? kLeafSize : kMostChildren;
@@ -38,7 +38,7 @@ class Levels {
  public:
   // `depth` and `resolved` are from sort_bodies. `scratch` has room for an index for each body.
   void build(Exec& exec, const uint8_t* depth, int resolved, size_t bodies, uint32_t* scratch) {
-    // The top level is searched in full by each of its cells, which beats more launches.
+    // Each cell of the top level looks at all the others, which is quicker than launching more levels.
     constexpr size_t kMostAtTop = 256;
     uint8_t* flags = flags_.resize(bodies);
     auto items = static_cast<uint32_t>(bodies);

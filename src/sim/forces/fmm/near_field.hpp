@@ -4,7 +4,7 @@
 
 namespace orrery::tree {
 
-// The last pass: each leaf meets the bodies of the leaves in its list, pair by pair. Only that loop is
+// The last pass, P2P: each leaf meets the bodies of the leaves in its list, pair by pair. Only that loop is
 // written for each device.
 template <class Real>
 struct NearField {

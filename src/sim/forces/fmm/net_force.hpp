@@ -13,8 +13,9 @@ struct NetForce {
 
 ORRERY_HD inline double taxicab_size(Vec3d a) { return std::abs(a.x) + std::abs(a.y) + std::abs(a.z); }
 
-// The errors of two cells' pulls on each other do not cancel, and what is left would slowly push the whole
-// system. Each body gives back a part in proportion to its own acceleration, far below the error allowed.
+// The forces of two cells on each other have errors that do not cancel, and the net force would slowly push
+// the whole system. It is subtracted from the bodies in proportion to their accelerations, by less than the
+// error allowed.
 template <class Exec>
 void cancel_net_force(Exec& exec, const Sources& sources, Vec3d* acceleration, double force_error) {
   const auto of_body = [=] ORRERY_HD(size_t i) {

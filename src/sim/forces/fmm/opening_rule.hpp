@@ -1,9 +1,8 @@
 #pragma once
 
-// When an expansion may stand in for a cell's bodies: if the force error that it is expected to make is a
-// small enough share of the target's acceleration, after Dehnen (2014). Light neighbours pass at wide angles
-// and a heavy mass only at narrow ones. The constants are fitted so that the worst of many shapes keeps the
-// error.
+// Decides when an expansion may stand in for a cell's bodies: when the force error that it is expected to
+// make is a small enough share of the target's acceleration, after Dehnen (2014). So a light neighbour is
+// accepted at a wide angle, and a heavy mass only at a narrow one.
 
 #include <algorithm>
 
@@ -11,66 +10,94 @@
 
 namespace orrery::tree {
 
+// Fitted so that the worst of many shapes keeps the error. tools/fit_opening_rule.cpp checks and refits them.
+struct OpeningConstants {
+  // The share of force_error that one interaction of a leaf may use.
+  float share = 0.6F;
+  // Errors add up, and a smaller force_error or a smaller system has more interactions near the limit. The
+  // share shrinks with these powers of each.
+  float error_power = 0.72F;
+  float size_power = 0.2F;
+  // It also shrinks by this factor for each level up, where there are a sixth as many cells and accuracy is
+  // cheaper.
+  float per_level = 0.55F;
+
+  // The net share is the size of a cell's acceleration over the summed sizes of its parts. It is estimated
+  // crudely, so it is never taken to be less than this.
+  float least_net_share = 0.05F;
+  // Below this one, forces mostly cancel, as in a disc. More interactions then come near the limit, so each
+  // is allowed less.
+  float ample_net_share = 0.5F;
+
+  float widest_angle = 0.95F;  // the sum of the two radii, over the distance
+  float spread_weight = 0.9F;  // of the source's spread, when it is added to the target's radius
+  // That sum is at least this many target radii. With a compact source, all the error comes from the target's
+  // series, whose derivative has a further factor of order + 1.
+  float least_size = 1.4F;
+
+  // Sources much smaller than the target come in crowds whose errors point one way. So a source counts for
+  // crowding * (target's radius / its radius)^2 of its kind, up to a share of the target's acceleration.
+  float crowding = 0.35F;
+  float most_crowd_share = 0.1F;
+  // Within the softening length the errors of different cells add up too: the softened potential does not
+  // obey Laplace's equation, so they do not average out over directions. Such cells lose this share of their
+  // allowance.
+  float softened_penalty = 0.9F;
+
+  // In radii of the target: a larger source is opened, and a smaller one may be tried with M2P.
+  float opens_above = 1.6F;
+  float small_below = 0.5F;
+};
+
+// The solver gets its constants from a type like this one. These are known to the compiler, and so cost
+// nothing.
+struct FittedConstants {
+  ORRERY_HD static constexpr OpeningConstants get() { return {}; }
+};
+
 // What one interaction may add to the relative error.
-inline double error_allowance(double force_error, size_t sources, int level) {
-  constexpr double kShare = 0.6;
-  // Errors add up, and a smaller error or a smaller system has more interactions near the limit.
-  constexpr double kSlope = 0.72;
-  const double for_error = std::pow(std::min(force_error / 1e-3, 1.0), kSlope);
-  const double for_size = std::pow(std::clamp(static_cast<double>(sources) / 0x1p20, 0x1p-6, 1.0), 0.2);
-  // Each level up has a sixth of the cells, so accuracy is cheaper there.
-  constexpr double kPerLevel = 0.55;
-  return kShare * force_error * for_error * for_size * std::pow(kPerLevel, level);
+inline double error_allowance(const OpeningConstants& k, double force_error, size_t sources, int level) {
+  const double for_error = std::pow(std::min(force_error / 1e-3, 1.0), k.error_power);
+  const double for_size =
+      std::pow(std::clamp(static_cast<double>(sources) / 0x1p20, 0x1p-6, 1.0), k.size_power);
+  return k.share * force_error * for_error * for_size * std::pow(double{k.per_level}, level);
 }
 
-// The acceleration that errors are held against, from an estimate of it and the summed sizes of its parts.
-template <class Real>
-ORRERY_HD Real reference_pull(Vec3<Real> pull, Real sum_of_sizes) {
-  // The estimate is crude, and not trusted below this share.
-  constexpr float kLeastShare = 0.05F;
-  // Where pulls cancel, as in a disc, more interactions come near the limit and each is allowed less.
-  constexpr float kAmpleShare = 0.5F;
-  const Real share = std::max(norm(pull / sum_of_sizes), Real{kLeastShare});
-  return sum_of_sizes * share * std::sqrt(std::min(share / kAmpleShare, Real{1}));
+// The acceleration that errors are compared with, from an estimate of it and the summed sizes of its parts.
+template <class Constants, class Real>
+ORRERY_HD Real reference_acceleration(Vec3<Real> estimate, Real sum_of_sizes) {
+  const OpeningConstants k = Constants::get();
+  const Real share = std::max(norm(estimate / sum_of_sizes), Real{k.least_net_share});
+  return sum_of_sizes * share * std::sqrt(std::min(share / k.ample_net_share, Real{1}));
 }
 
-template <class Real, int kOrder>
+template <class Real, int kOrder, class Constants>
 struct OpeningRule {
-  static constexpr float kWidestAngle = 0.95F;
-  static constexpr float kSpreadWeight = 0.9F;
-  // A compact source has all its error on the target's side, where the force's series has a factor order + 1.
-  static constexpr float kLeastSize = 1.4F;
-  static constexpr float kCrowding = 0.35F;
-  static constexpr float kMostCrowdShare = 0.1F;
-  static constexpr float kSoftenedPenalty = 0.9F;
-  static constexpr float kOpensAbove = 1.6F;
-  static constexpr float kSmallBelow = 0.5F;
-
-  Real target_pull;
+  Real target_acceleration;
   Real allowed_error;
   Real softening2;
 
   ORRERY_HD bool accepts(const Cell<Real>& source, Real target_radius, Real distance2) const {
+    const OpeningConstants k = Constants::get();
     const Real inverse = fast_rsqrt(distance2 + softening2);
     const Real angle = (source.radius + target_radius) * inverse;
-    const Real size = std::max(kSpreadWeight * source.spread + target_radius, kLeastSize * target_radius);
-    // Cells much smaller than the target come in crowds that all err in one direction.
+    const Real size = std::max(k.spread_weight * source.spread + target_radius, k.least_size * target_radius);
     const Real crowd =
-        kCrowding * square(target_radius * fast_rsqrt(square(source.radius) + kLeastDistance2));
-    const Real pull = source.mass * inverse * inverse;
-    const Real counted_pull = std::max(pull, std::min(pull * crowd, kMostCrowdShare * target_pull));
-    const Real first_left_out = PowerTable<Real, kOrder>(size * inverse, counted_pull).of[kOrder];
-    // So do cells within the softening length, where the kernel is not harmonic.
-    const Real harmonic = 1 - kSoftenedPenalty * (softening2 * inverse * inverse);
-    // The later terms form a geometric series.
-    return angle < kWidestAngle && first_left_out <= allowed_error * harmonic * (1 - angle);
+        k.crowding * square(target_radius * fast_rsqrt(square(source.radius) + kLeastDistance2));
+    const Real acceleration = source.mass * inverse * inverse;
+    const Real with_crowd =
+        std::max(acceleration, std::min(acceleration * crowd, k.most_crowd_share * target_acceleration));
+    const Real first_left_out = PowerTable<Real, kOrder>(size * inverse, with_crowd).of[kOrder];
+    const Real for_softening = 1 - k.softened_penalty * (softening2 * inverse * inverse);
+    // The terms after the first one left out form a geometric series, whose ratio is the angle.
+    return angle < k.widest_angle && first_left_out <= allowed_error * for_softening * (1 - angle);
   }
 
   ORRERY_HD static bool is_much_larger(const Cell<Real>& source, const Cell<Real>& target) {
-    return source.radius > kOpensAbove * target.radius;
+    return source.radius > Constants::get().opens_above * target.radius;
   }
   ORRERY_HD static bool is_much_smaller(const Cell<Real>& source, const Cell<Real>& target) {
-    return source.radius < kSmallBelow * target.radius;
+    return source.radius < Constants::get().small_below * target.radius;
   }
 };
 

@@ -1,12 +1,12 @@
 #pragma once
 
-// The upward pass: each cell's centre, size and moments. A Team is a warp, or one CPU thread.
+// The upward pass, P2M and M2M: each cell's centre, size and moments. A Team is a warp, or one CPU thread.
 
 #include "sim/forces/fmm/key_order.hpp"
 
 namespace orrery::tree {
 
-// The fourth power of a spread, averaged over mass, stands in for the first moment left out.
+// The mass-weighted mean of (distance from the centre)^4 estimates the size of the first moment left out.
 template <class Real>
 ORRERY_HD Real spread_from(Real mean_fourth_power, Real radius) {
   return radius * std::sqrt(std::sqrt(mean_fourth_power));
@@ -49,7 +49,7 @@ struct SummarizeLeaf {
         [&](uint32_t, int own) { mean += (position[own] - anchor).template as<Real>() * share_of(own); });
     cell.move_to(anchor + Vec3d{team.sum(mean.x), team.sum(mean.y), team.sum(mean.z)});
 
-    // Bodies at one point must get no offset from the centre's rounding, or such leaves would pull each
+    // Bodies at one point must get no offset from the centre's rounding, or such leaves would attract each
     // other.
     bool is_spread = false;
     each_body([&](uint32_t, int own) { is_spread |= position[own] != anchor; });
@@ -75,7 +75,7 @@ struct SummarizeLeaf {
     const Real inverse_radius = cell.inverse_radius();
     each_body([&](uint32_t, int own) {
       const Vec3<Real> offset = body[own].vector * inverse_radius;
-      add_body(sum, offset, share_of(own));
+      p2m(sum, offset, share_of(own));
       fourth_power += share_of(own) * square(norm2(offset));
     });
     cell.spread = spread_from(team.sum(fourth_power), cell.radius);
@@ -88,7 +88,7 @@ struct SummarizeLeaf {
     tree.cells[leaf] = cell;
     tree.boxes[leaf] = box;
     tree.parents[leaf] = kNone;
-    tree.pull[leaf] = has_targets ? 0 : Tree<Real>::kNoTargets;
+    tree.acceleration[leaf] = has_targets ? 0 : Tree<Real>::kNoTargets;
   }
 };
 
@@ -136,7 +136,7 @@ struct SummarizeParent {
       const Cell<Real> child = tree.cells[c];
       const Vec3<Real> offset = child.offset_from(cell) * inverse_radius;
       const Real share = child.mass / cell.mass;
-      add_child(sum, moments.load(c), offset, share, child.radius * inverse_radius);
+      m2m(sum, moments.load(c), offset, share, child.radius * inverse_radius);
       fourth_power += share * square(norm2(offset) + square(child.spread * inverse_radius));
     }
     cell.spread = spread_from(fourth_power, cell.radius);

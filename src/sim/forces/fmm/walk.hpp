@@ -1,11 +1,11 @@
 #pragma once
 
 // The dual walk, one level of targets at a time. A team takes one target cell and the sources that its parent
-// could not settle. A source is taken into the local expansion, or opened if it is the larger of the two, or
-// left for the target's children. What a leaf leaves over is its near field.
+// could not settle. A source is taken into the local expansion by M2L, or opened if it is the larger of the
+// two, or left for the target's children. What a leaf leaves over is its near field.
 //
-// On a GPU, 32 sources are judged at once and sorted into queues, so that the costly step, multipole to
-// local, always has 32 sources to work on. The wait for each cell's data limits it.
+// On a GPU, 32 sources are judged at once and sorted into queues, so that the costly step, M2L, always has 32
+// sources to work on. Its speed is limited by the latency of loading cells.
 
 #include <algorithm>
 
@@ -22,17 +22,18 @@ struct FarSources {
   Real softening2;
 
   // The target is a cell, or a point at `offset` from its centre.
-  ORRERY_HD Sighting<Real> sight(uint32_t index, const Cell<Real>& target, Vec3<Real> offset = {}) const {
+  ORRERY_HD M2lSource<Real> m2l_source(uint32_t index, const Cell<Real>& target,
+                                       Vec3<Real> offset = {}) const {
     const Cell<Real> source = cells[index];
     const Vec3<Real> separation = target.offset_from(source) + offset;
     return {separation, fast_rsqrt(norm2(separation) + softening2), source.mass, source.radius};
   }
 };
 
-template <class Real, int kOrder>
+template <class Real, int kOrder, class Constants>
 struct Walk {
   using Local = Series<Real, kOrder>;
-  using Rule = OpeningRule<Real, kOrder>;
+  using Rule = OpeningRule<Real, kOrder, Constants>;
   static constexpr uint32_t kSegment = 4 * kStepSize;
 
   struct Workspace {
@@ -50,7 +51,7 @@ struct Walk {
   uint32_t* heads;
   Local* locals;  // of the cells above the leaves
   uint32_t leaves;
-  Quad<Real>* field;  // for each body, the acceleration and the potential with its sign turned
+  Quad<Real>* field;  // for each body, the acceleration and minus the potential
   Real allowance;
 
   enum class Verdict { Nothing, Far, FarFromBodies, Open, Unsettled };
@@ -59,11 +60,12 @@ struct Walk {
   ORRERY_HD Verdict judge(const Cell<Real>& source, const Cell<Real>& target, const Rule& rule) const {
     if (source.mass == 0) return Verdict::Nothing;
     const Vec3<Real> separation = source.offset_from(target);
-    // Softening would let a cell pass as far from itself, and a body would enter its own potential.
+    // With large softening the rule could accept a cell that holds the target, and a body would then count in
+    // its own potential.
     const bool apart = !source.bodies.overlaps(target.bodies);
     if (apart && rule.accepts(source, target.radius, norm2(separation))) return Verdict::Far;
     if constexpr (kIsLeaf) {
-      // A wide leaf beside a dense clump would otherwise meet every body of the clump.
+      // Try M2P. Without it, a wide leaf beside a dense clump would meet every body of the clump.
       if (apart && Rule::is_much_smaller(source, target)) {
         Real nearest2 = std::numeric_limits<Real>::max();
         for (uint32_t i = target.bodies.first; i < target.bodies.end(); ++i)
@@ -86,17 +88,17 @@ struct Walk {
   ORRERY_HD void visit(uint32_t index, Team team, Workspace& space) const {
     if (!tree.has_targets(index)) return;
     const Cell<Real> target = tree.cells[index];
-    const Rule rule{tree.pull[index], allowance * tree.pull[index], tree.softening2};
+    const Rule rule{tree.acceleration[index], allowance * tree.acceleration[index], tree.softening2};
     const uint32_t parent = tree.parents[index];
     Frontier<Team> frontier(inherited, parent == kNone ? 0 : heads[parent], space.opened);
     Local start{};
     if (parent != kNone) {
       const Cell<Real> above = tree.cells[parent];
       const Real inverse = above.inverse_radius();
-      start = recentered<kOrder>(locals[parent - leaves], above.radius, target.offset_from(above) * inverse,
-                                 target.radius * inverse);
+      start = l2l<kOrder>(locals[parent - leaves], above.radius, target.offset_from(above) * inverse,
+                          target.radius * inverse);
     }
-    typename Team::template FarSum<Real, kOrder> sum(start);
+    typename Team::template M2lSum<Real, kOrder> sum(start);
     if constexpr (kIsLeaf)
       team.share(target.bodies.count, [&](uint32_t k, int) { field[target.bodies.first + k] = {}; });
 
@@ -122,8 +124,8 @@ struct Walk {
       }
 
       if (far_from_bodies > 0) {
-        team.find_fields(far_sources, target, tree.bodies, space.far_from_bodies, far_from_bodies,
-                         [&](uint32_t body, const Series<Real, 1>& more) { add_field(body, more); });
+        team.m2p(far_sources, target, tree.bodies, space.far_from_bodies, far_from_bodies,
+                 [&](uint32_t body, const Series<Real, 1>& more) { add_field(body, more); });
       }
       if (left >= kSegment || (!more && left > 0)) {
         head = unsettled.prepend(team, head, space.unsettled, left);
@@ -138,7 +140,7 @@ struct Walk {
       const Real inverse = target.inverse_radius();
       team.share(target.bodies.count, [&](uint32_t k, int) {
         const uint32_t i = target.bodies.first + k;
-        add_field(i, recentered<1>(space.local, target.radius, tree.bodies[i].vector * inverse, Real{0}));
+        add_field(i, l2l<1>(space.local, target.radius, tree.bodies[i].vector * inverse, Real{0}));
       });
     } else {
       sum.write(locals[index - leaves]);
@@ -147,10 +149,10 @@ struct Walk {
 };
 
 // Leaves and the cells above them get a kernel each.
-template <class Real, int kOrder, bool kIsLeaf>
+template <class Real, int kOrder, bool kIsLeaf, class Constants>
 struct WalkLevel {
-  using Workspace = typename Walk<Real, kOrder>::Workspace;
-  Walk<Real, kOrder> walk;
+  using Workspace = typename Walk<Real, kOrder, Constants>::Workspace;
+  Walk<Real, kOrder, Constants> walk;
 
   template <class Team>
   ORRERY_HD void operator()(uint32_t cell, Team team, Workspace& space) const {

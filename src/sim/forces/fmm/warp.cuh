@@ -1,6 +1,6 @@
 #pragma once
 
-// A warp as a team, in a block of its own. cpu_loops.hpp has the team of one that runs the same code on a
+// A warp as a team, in a block of its own. cpu_fmm.hpp has the team of one that runs the same code on a
 // CPU.
 
 #include "exec/cuda_exec.cuh"
@@ -71,26 +71,26 @@ struct Warp {
     size += __popc(voters);
   }
 
-  // Calls use(body, field) for each body of the target, with the field of these cells at its place.
+  // Multipole to particle: calls use(body, field) for each body of the target, with the field of these cells.
   template <class Real, int kOrder, class Use>
-  __device__ static void find_fields(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
-                                     const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
-                                     const Use& use) {
+  __device__ static void m2p(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                             const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
+                             const Use& use) {
     if (lane() >= target.bodies.count) return;
     const Vec3<Real> offset = bodies[target.bodies.first + lane()].vector;
     Series<Real, 1> sum{};
     for (uint32_t s = 0; s < count; ++s) {
-      add_far_cell<1>(far.sight(sources[s], target, offset), far.moments.load(sources[s]), Real{0},
-                      [&](auto n, Real value) { sum.term[n] += value; });
+      m2l<1>(far.m2l_source(sources[s], target, offset), far.moments.load(sources[s]), Real{0},
+             [&](auto n, Real value) { sum.term[n] += value; });
     }
     use(target.bodies.first + lane(), sum);
   }
 
   // Each lane takes one source at a time into a local expansion of its own, in registers.
   template <class Real, int kOrder>
-  class FarSum {
+  class M2lSum {
    public:
-    __device__ explicit FarSum(const Series<Real, kOrder>& start) {
+    __device__ explicit M2lSum(const Series<Real, kOrder>& start) {
       unrolled<0, terms_up_to(kOrder)>([&](auto n) { own_.term[n] = lane() == 0 ? start.term[n] : 0; });
     }
 
@@ -98,8 +98,8 @@ struct Warp {
                         const uint32_t* sources, uint32_t count) {
       if (lane() >= count) return;
       const uint32_t source = sources[lane()];
-      add_far_cell<kOrder>(far.sight(source, target), far.moments.load(source), target.radius,
-                           [&](auto n, Real value) { own_.term[n] += value; });
+      m2l<kOrder>(far.m2l_source(source, target), far.moments.load(source), target.radius,
+                  [&](auto n, Real value) { own_.term[n] += value; });
     }
 
     __device__ void write(Series<Real, kOrder>& local) const {

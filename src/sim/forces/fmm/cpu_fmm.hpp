@@ -1,12 +1,37 @@
 #pragma once
 
+// The multipole solver on the CPU: each cell is the work of one thread, with SIMD lanes in the inner loops.
+
 #include <numeric>
+#include <span>
 
 #include "exec/cpu_exec.hpp"
-#include "sim/forces/fmm/cpu_lanes.hpp"
 #include "sim/forces/fmm/fmm.hpp"
 
 namespace orrery::tree {
+
+inline constexpr uint32_t kLanes = 16;
+
+// A partial local expansion for each lane.
+template <class Real, int kOrder>
+struct alignas(64) LaneLocals {
+  Real term[terms_up_to(kOrder)][kLanes];
+};
+
+// M2L: each lane has one source cell.
+template <class Real, int kOrder>
+void m2l_in_lanes(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const uint32_t* sources,
+                  uint32_t count, LaneLocals<Real, kOrder>& sums);
+
+// M2P: each lane has one of the target's bodies.
+template <class Real, int kOrder>
+void m2p_in_lanes(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+                  std::span<const uint32_t> sources, std::span<const Quad<Real>> bodies,
+                  LaneLocals<Real, 1>& sums);
+
+// P2P: each lane has one source body.
+template <class Real>
+void p2p_in_lanes(const NearField<Real>& near, uint32_t leaf);
 
 // One thread does in turn what a warp's lanes do at once. The members are described in warp.cuh.
 struct TeamOfOne {
@@ -35,28 +60,27 @@ struct TeamOfOne {
   }
 
   template <class Real, int kOrder>
-  static void find_fields(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
-                          const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
-                          const auto& use) {
+  static void m2p(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const Quad<Real>* bodies,
+                  const uint32_t* sources, uint32_t count, const auto& use) {
     for (uint32_t first = target.bodies.first; first < target.bodies.end(); first += kLanes) {
       const std::span some(bodies + first, std::min(kLanes, target.bodies.end() - first));
       LaneLocals<Real, 1> sums{};
-      add_far_cells_at(far, target, {sources, count}, std::span<const Quad<Real>>(some), sums);
+      m2p_in_lanes(far, target, {sources, count}, std::span<const Quad<Real>>(some), sums);
       for (uint32_t k = 0; k < some.size(); ++k)
         use(first + k, Series<Real, 1>{{sums.term[0][k], sums.term[1][k], sums.term[2][k], sums.term[3][k]}});
     }
   }
 
   template <class Real, int kOrder>
-  class FarSum {
+  class M2lSum {
    public:
-    explicit FarSum(const Series<Real, kOrder>& start) {
+    explicit M2lSum(const Series<Real, kOrder>& start) {
       for (int n = 0; n < start.kTerms; ++n) lanes_.term[n][0] = start.term[n];
     }
 
     void add(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const uint32_t* sources,
              uint32_t count) {
-      add_far_cells(far, target, sources, count, lanes_);
+      m2l_in_lanes(far, target, sources, count, lanes_);
     }
 
     void write(Series<Real, kOrder>& local) const {
@@ -88,7 +112,7 @@ struct DeviceLoops<CpuExec> {
   static void add_near_field(CpuExec& exec, Range leaves, const NearField<Real>& near) {
     const auto run = [&](size_t k) {
       const auto leaf = static_cast<uint32_t>(leaves.first + k);
-      if (near.tree.has_targets(leaf)) add_near_leaves(near, leaf);
+      if (near.tree.has_targets(leaf)) p2p_in_lanes(near, leaf);
     };
     exec.for_each(leaves.count, run, kGrain);
   }

@@ -8,9 +8,9 @@
 
 namespace orrery::tree {
 
-// For leaves, or for their parents, which then hand it down.
-template <class Real>
-struct EstimatePull {
+// Runs on leaves, or on their parents. A parent gives its estimate to all of its leaves.
+template <class Real, class Constants>
+struct EstimateAcceleration {
   struct Workspace {
     OpenedStack opened;
   };
@@ -26,54 +26,55 @@ struct EstimatePull {
     team.share(leaves.count, [&](uint32_t k, int) { has_targets |= tree.has_targets(leaves.first + k); });
     if (!team.any(has_targets)) return;
 
-    Vec3<Real> pull{};
+    Vec3<Real> total{};
     Real sum_of_sizes = 0;
     Frontier<Team> frontier(top_list, 0, space.opened);
     const auto look = [&](uint32_t cell) {
       const Cell<Real> source = tree.cells[cell != kNone ? cell : index];
       const Vec3<Real> separation = source.offset_from(target);
       const Real distance2 = norm2(separation) + kLeastDistance2;
-      // The target's bodies lie all over it, so nothing is seen more sharply than at its size.
+      // One estimate serves bodies all over the target, so the force is softened by the target's radius.
       const Real blurred2 = distance2 + tree.softening2 + square(target.radius);
       const bool opens = cell != kNone && !source.is_leaf() && 2 * square(source.radius) > blurred2;
       frontier.open_if(opens, source.children);
       const bool is_own = source.bodies.overlaps(target.bodies) && source.bodies.count <= target.bodies.count;
       if (opens || is_own || cell == kNone) return;
       const Real inverse = fast_rsqrt(source.is_leaf() ? blurred2 + square(source.spread) : blurred2);
-      const Real strength = source.mass * inverse * inverse * inverse;
-      pull += separation * strength;
-      sum_of_sizes += strength * (norm2(separation) * fast_rsqrt(distance2));
+      const Real weight = source.mass * inverse * inverse * inverse;
+      total += separation * weight;
+      sum_of_sizes += weight * (norm2(separation) * fast_rsqrt(distance2));
     };
     while (frontier.step(look)) {
     }
-    pull = {team.sum(pull.x), team.sum(pull.y), team.sum(pull.z)};
+    total = {team.sum(total.x), team.sum(total.y), team.sum(total.z)};
     sum_of_sizes = std::max(team.sum(sum_of_sizes), Real{0x1p-100F});  // a lone body feels nothing
-    const Real estimate = reference_pull(pull, sum_of_sizes);
+    const Real estimate = reference_acceleration<Constants>(total, sum_of_sizes);
     team.share(leaves.count, [&](uint32_t k, int) {
-      if (tree.has_targets(leaves.first + k)) tree.pull[leaves.first + k] = estimate;
+      if (tree.has_targets(leaves.first + k)) tree.acceleration[leaves.first + k] = estimate;
     });
   }
 };
 
-// A relative error is largest where the pull is weakest, so the mean that goes up is one of inverse squares.
+// A relative error is largest where the acceleration is weakest, so a parent averages its children's 1 / a^2.
 template <class Real>
-struct AveragePull {
+struct AverageAcceleration {
   uint32_t first_cell;
   Tree<Real> tree;
 
   ORRERY_HD void operator()(size_t k) const {
     const Range children = tree.cells[first_cell + k].children.range();
     Real weakest = Tree<Real>::kNoTargets;
-    for (uint32_t c = children.first; c < children.end(); ++c) weakest = std::min(weakest, tree.pull[c]);
+    for (uint32_t c = children.first; c < children.end(); ++c)
+      weakest = std::min(weakest, tree.acceleration[c]);
     Real bodies = 0;
     Real sum = 0;
     for (uint32_t c = children.first; c < children.end(); ++c) {
       if (!tree.has_targets(c)) continue;
       const auto count = static_cast<Real>(tree.cells[c].bodies.count);
       bodies += count;
-      sum += count * square(weakest / tree.pull[c]);
+      sum += count * square(weakest / tree.acceleration[c]);
     }
-    tree.pull[first_cell + k] = sum > 0 ? weakest * std::sqrt(bodies / sum) : weakest;
+    tree.acceleration[first_cell + k] = sum > 0 ? weakest * std::sqrt(bodies / sum) : weakest;
   }
 };
 

@@ -1,13 +1,14 @@
 #pragma once
 
-// What the lower rungs of the ladder share, so that each one's file holds its idea alone.
+// The launching and bookkeeping that the five simplest GPU kernels share, so that each one's file holds only
+// its idea.
 
 #include "sim/forces/direct/launch_budget.cuh"
 #include "sim/forces/direct/scaled_bodies.cuh"
 
 namespace orrery {
 
-// The work of one launch: some sources pull on some targets.
+// The work of one launch: a range of sources and a range of targets.
 template <class Real>
 struct Patch {
   static constexpr unsigned kRun = FieldSum<KernelField<Real, false>>::kSettleEvery;
@@ -23,7 +24,7 @@ struct Patch {
     return !request.separate_targets && target == source;
   }
 
-  // A thread past the last target gets that one again, and `deposit` drops its sum.
+  // A thread past the last target repeats the last target, and `deposit` drops its sum.
   __device__ Vec3<Real> target(unsigned i) const {
     return scaling->position(request.targets().position[min(i, target_end - 1)]);
   }
@@ -59,21 +60,21 @@ __device__ T* dynamic_shared_memory() {
   return reinterpret_cast<T*>(shared_memory);
 }
 
-// How a rung's kernel is launched.
-struct RungShape {
+// How a kernel is launched.
+struct LaunchShape {
   unsigned threads = 1;             // in a block
   unsigned targets_per_thread = 1;  // in a launch
   bool one_block = false;
   bool stages_sources = false;  // one source for each thread, in dynamic shared memory
 };
 
-// `Rung` has `shape(block_size)` and `kernel<Field>()`.
-template <class Rung, class Real>
-class RungSolver final : public ForceSolver {
+// `Kernel` has `shape(block_size)` and `kernel<Field>()`.
+template <class Kernel, class Real>
+class PatchSolver final : public ForceSolver {
  public:
-  RungSolver(CudaExec& exec, const SolverOptions& options)
+  PatchSolver(CudaExec& exec, const SolverOptions& options)
       : exec_(exec),
-        shape_(Rung::shape(round_up(static_cast<unsigned>(options.block_size), Patch<Real>::kRun))) {}
+        shape_(Kernel::shape(round_up(static_cast<unsigned>(options.block_size), Patch<Real>::kRun))) {}
 
   void evaluate(const ForceRequest& request) override {
     const auto targets = static_cast<unsigned>(request.targets().count);
@@ -95,7 +96,7 @@ class RungSolver final : public ForceSolver {
                                   std::min(j + source_step, sources_.size()),
                                   i,
                                   std::min(i + target_step, targets)};
-          exec_.launch(Rung::template kernel<Field>(), divide_up(patch.target_end - i, per_block),
+          exec_.launch(Kernel::template kernel<Field>(), divide_up(patch.target_end - i, per_block),
                        shape_.threads, shared_bytes(), patch);
           const double swept = static_cast<double>(patch.source_end) / sources_.size();
           if (is_long) exec_.yield((i + swept * (patch.target_end - i)) / targets);
@@ -109,7 +110,7 @@ class RungSolver final : public ForceSolver {
   }
 
   std::optional<KernelResources> main_kernel() const override {
-    return resources_of(exec_, Rung::template kernel<KernelField<Real, false>>(), shape_.threads,
+    return resources_of(exec_, Kernel::template kernel<KernelField<Real, false>>(), shape_.threads,
                         shared_bytes());
   }
 
@@ -129,14 +130,15 @@ class RungSolver final : public ForceSolver {
   }
 
   CudaExec& exec_;
-  RungShape shape_;
+  LaunchShape shape_;
   ScaledBodies<Real> sources_;
 };
 
-template <class Rung>
-std::unique_ptr<ForceSolver> make_rung(CudaExec& exec, const SolverOptions& options) {
-  if (options.precision == Precision::Single) return std::make_unique<RungSolver<Rung, float>>(exec, options);
-  return std::make_unique<RungSolver<Rung, double>>(exec, options);
+template <class Kernel>
+std::unique_ptr<ForceSolver> make_patch_solver(CudaExec& exec, const SolverOptions& options) {
+  if (options.precision == Precision::Single)
+    return std::make_unique<PatchSolver<Kernel, float>>(exec, options);
+  return std::make_unique<PatchSolver<Kernel, double>>(exec, options);
 }
 
 }  // namespace orrery
