@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
@@ -25,11 +26,9 @@ SimulationSettings fmm_on(const std::string& device, double softening, double fo
 // A GPU has time for a deeper tree.
 size_t test_size(const std::string& device) { return device == "cpu" ? 6001 : 20'001; }
 
-void check_forces(const Snapshot& bodies, const SimulationSettings& settings, size_t samples = 400) {
-  INFO("N = " << bodies.size() << " in " << settings.precision << " to " << settings.force_error);
-  const Forces forces = Simulation(bodies, settings).forces();
-  const std::vector<size_t> chosen = sample_indices(bodies.size(), samples);
-  const Forces exact = test::exact_forces(bodies, *settings.softening, chosen);
+// `exact` has an entry for each of the chosen bodies, and `forces` for all bodies.
+void check_error(const Forces& forces, const Forces& exact, std::span<const size_t> chosen,
+                 double force_error) {
   std::vector<Vec3d> found;
   std::vector<Vec3d> found_potentials;
   std::vector<Vec3d> exact_potentials;
@@ -40,9 +39,16 @@ void check_forces(const Snapshot& bodies, const SimulationSettings& settings, si
   }
   for (const ForceError error :
        {compare_forces(found, exact.acceleration), compare_forces(found_potentials, exact_potentials)}) {
-    CHECK(error.p99 < settings.force_error);
-    CHECK(error.max < 20 * settings.force_error);
+    CHECK(error.p99 < force_error);
+    CHECK(error.max < 20 * force_error);
   }
+}
+
+void check_forces(const Snapshot& bodies, const SimulationSettings& settings, size_t samples = 400) {
+  INFO("N = " << bodies.size() << " in " << settings.precision << " to " << settings.force_error);
+  const std::vector<size_t> chosen = sample_indices(bodies.size(), samples);
+  check_error(Simulation(bodies, settings).forces(), test::exact_forces(bodies, *settings.softening, chosen),
+              chosen, settings.force_error);
 }
 
 }  // namespace
@@ -53,6 +59,29 @@ TEST_CASE("fmm keeps the error asked for on every hard shape", "[gpu]") {
     INFO(shape.name);
     const Snapshot bodies = shape.make(test_size(device));
     for (const double error : {1e-2, 1e-3, 1e-5}) check_forces(bodies, fmm_on(device, 0, error));
+  }
+}
+
+TEST_CASE("fmm keeps the error asked for at the sizes at which it is the default", "[gpu]") {
+  const std::string device = test::each_device();
+  // The larger sizes have over 4,096 leaves, where accelerations are estimated for parents and not for
+  // leaves. At 2^20, the opening rule is at its most lenient.
+  for (const size_t count : device == "cpu" ? std::array{30'001, 120'001} : std::array{100'001, 1 << 20}) {
+    for (const test::Shape& shape : test::hard_shapes()) {
+      const Snapshot bodies = shape.make(count);
+      const std::vector<size_t> chosen = sample_indices(count, 400);
+      const Forces exact = test::exact_forces(bodies, 0, chosen);
+      for (const double error : {1e-2, 1e-3, 1e-5}) {
+        const bool too_slow = device == "cpu" && count > 100'000 && error != 1e-3;
+        if (too_slow) continue;
+        INFO(shape.name << ", N = " << count << " to " << error);
+        SimulationSettings settings = fmm_on(device, 0, error);
+        settings.solver = "auto";
+        Simulation simulation(bodies, settings);
+        REQUIRE(simulation.plan().solver->name == "fmm");
+        check_error(simulation.forces(), exact, chosen, error);
+      }
+    }
   }
 }
 
