@@ -91,10 +91,12 @@ struct FastCube {
 
   ORRERY_HD explicit FastCube(Real squared) : r2(squared) {
     const Real y = estimate_rsqrt(r2);
-    inverse_cube = y * y * y;
-    if constexpr (std::is_same_v<Real, double>) {
-      const double shifted = std::fma(-r2, y * y, 1.4);
-      inverse_cube *= std::fma(shifted, shifted, 28.0 / 75);
+    const Real y2 = y * y;
+    if constexpr (std::is_same_v<Real, float>) {
+      inverse_cube = y2 * y;
+    } else {
+      const double shifted = std::fma(-r2, y2, 1.4);
+      inverse_cube = y2 * y * std::fma(shifted, shifted, 28.0 / 75);
     }
   }
   ORRERY_HD Real minus_over_r(Real sum, Real x) const { return std::fma(-over_r3(x), r2, sum); }
