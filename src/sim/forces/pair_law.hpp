@@ -44,7 +44,7 @@ struct Pair {
 // The inverse square of the time in which a pair's force changes, by falling or by passing. The softening is
 // part of `distance2`, and `gm` is that of both bodies.
 ORRERY_HD inline double pair_rate2(double distance2, double speed2, double gm) {
-  const double inverse = 1 / std::sqrt(distance2);
+  const double inverse = exact_rsqrt(distance2);
   return (speed2 + gm * inverse) * inverse * inverse;
 }
 

@@ -6,7 +6,7 @@
 // that holds it. There it has 25 to 44 bits, which leaves room for 2^19 terms.
 
 #include "core/error.hpp"
-#include "sim/forces/direct/pair_law.cuh"
+#include "sim/forces/direct/field_sum.cuh"
 
 namespace orrery {
 
@@ -20,12 +20,12 @@ struct IntegerSums {
   unsigned long long* words;  // [part][bin][body]
   unsigned stride;
 
-  template <class Pull>
-  __device__ void add(unsigned body, Pull pull) const {
-    const auto a = pull.acceleration;
+  template <class Field>
+  __device__ void add(unsigned body, Field field) const {
+    const auto a = field.acceleration;
     const int bin = bin_for(static_cast<float>(fmax(fabs(a.x), fmax(fabs(a.y), fabs(a.z)))));
     for (int axis = 0; axis < 3; ++axis) add_term(body, axis, bin, a[axis]);
-    if constexpr (Pull::kPotential) add(body, 3, pull.depth);
+    if constexpr (Field::kPotential) add(body, 3, field.potential);
   }
 
   template <class Real>
@@ -65,7 +65,7 @@ struct IntegerSums {
               static_cast<unsigned long long>(__float2ll_rn(term * units_in_one(bin))));
   }
 
-  // What a double has beyond its bin's last bit goes two bins down.
+  // A double has more bits than its bin keeps. The remainder goes to the bin that is two steps finer.
   __device__ void add_term(unsigned body, int part, int bin, double term) const {
     const double units = term * units_in_one(bin);
     const double whole = rint(units);
@@ -91,11 +91,12 @@ __global__ void finish_sums_kernel(IntegerSums sums, const Scaling<Real>* scalin
   if (part < 3) {
     (&request.acceleration[body].x)[part] = total * scaling->acceleration_unit;
   } else {
-    request.potential[body] = -total * scaling->potential_unit;
+    request.potential[body] = total * scaling->potential_unit;
   }
 }
 
-// The memory behind IntegerSums. Finishing leaves it zero, so it is cleared only when new or abandoned.
+// The memory behind IntegerSums. Finishing leaves it zero, so it is cleared only when it is new or an
+// evaluation was cancelled.
 class IntegerSumStore {
  public:
   IntegerSums begin(CudaExec& exec, unsigned count, const ForceRequest& request) {

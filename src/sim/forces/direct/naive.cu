@@ -3,28 +3,28 @@
 // Limit: each thread fetches each source from global memory. The caches serve most of those reads, but every
 // pair still waits for one.
 
-#include "sim/forces/direct/rung.cuh"
+#include "sim/forces/direct/patch_solver.cuh"
 
 namespace orrery {
 namespace {
 
-template <class Pull>
-__global__ __launch_bounds__(1024) void naive_kernel(Patch<typename Pull::Real> patch) {
-  patch.template sum_from_global_memory<Pull>(patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x);
+template <class Field>
+__global__ __launch_bounds__(1024) void naive_kernel(Patch<typename Field::Real> patch) {
+  patch.template sum_from_global_memory<Field>(patch.target_begin + blockIdx.x * blockDim.x + threadIdx.x);
 }
 
 struct Naive {
-  template <class Pull>
+  template <class Field>
   static auto kernel() {
-    return naive_kernel<Pull>;
+    return naive_kernel<Field>;
   }
-  static RungShape shape(unsigned block_size) { return {.threads = block_size}; }
+  static LaunchShape shape(unsigned block_size) { return {.threads = block_size}; }
 };
 
 }  // namespace
 
 std::unique_ptr<ForceSolver> make_naive_solver(CudaExec& exec, const SolverOptions& options) {
-  return make_rung<Naive>(exec, options);
+  return make_patch_solver<Naive>(exec, options);
 }
 
 }  // namespace orrery

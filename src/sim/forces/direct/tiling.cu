@@ -47,9 +47,10 @@ __global__ void describe_kernel(const float4* points, const ScaledBody<float>* u
   if (threadIdx.x == 0) tiles[blockIdx.x] = tile;
 }
 
-// A block compares one tile with all the others, for its rank and for the noise that it can bear.
+// A block compares one tile with all the others, for its rank and for the noise that it can tolerate.
 constexpr int kRankThreads = 128;
-// Of the field. Measured on hard shapes, it gives a median error of up to 6e-7.
+// The noise allowed, as a share of a tile's acceleration. On hard shapes it gives a median error of up to
+// 6e-7.
 constexpr float kNoiseBudget = 3.5e-3F;
 
 __global__ void rank_kernel(const Tile* __restrict__ tiles, const Scaling<float>* scaling,
@@ -82,7 +83,8 @@ __global__ void rank_kernel(const Tile* __restrict__ tiles, const Scaling<float>
     const float distance2 =
         norm2(tiles[k].center - tile.center) + square(tile.radius) + square(tiles[k].radius);
     sums[0] += is_smaller(k) ? 1 : 0;
-    sums[1] += tiles[k].mass * distance2 * inverse_root(distance2) * inverse_cube(distance2 + softening2);
+    sums[1] +=
+        FastCube<float>(distance2 + softening2).over_r3(tiles[k].mass * distance2 * fast_rsqrt(distance2));
   });
 
   // Try limits on any one tile's noise, each half the last, and keep the first that holds the total to the

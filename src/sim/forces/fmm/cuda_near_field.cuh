@@ -1,11 +1,12 @@
 #pragma once
 
-// The pairs of one leaf, for one warp. A leaf has 22 bodies on average, so a lane for each would leave a
+// P2P for one leaf, in one warp. A leaf has 22 bodies on average, so a lane for each would leave a
 // third of the warp idle. Instead each quarter of the warp holds the whole leaf, up to four bodies to a lane,
 // and takes every fourth source from shared memory. The 13 instructions of a pair limit it.
 
 #include "sim/forces/fmm/near_field.hpp"
 #include "sim/forces/fmm/warp.cuh"
+#include "sim/forces/pair_law.hpp"
 
 namespace orrery::tree {
 
@@ -31,7 +32,7 @@ struct WarpNearField {
 
   NearField<Real> near;
 
-  // `self` is where this lane's first target stands among the sources, if it does.
+  // `self` is the index among the sources of this lane's first target, or negative if it is not there.
   template <int kEach>
   __device__ void add_pairs(const Quad<Real>* sources, int count, int self, const Vec3<Real>* targets,
                             Quad<Real>* sums) const {
@@ -42,13 +43,10 @@ struct WarpNearField {
         const Quad<Real> source = sources[j];
 #pragma unroll
         for (int t = 0; t < kEach; ++t) {
-          const Vec3<Real> d = source.vector - targets[t];
-          const Real distance2 = fma(d.z, d.z, fma(d.y, d.y, fma(d.x, d.x, near.tree.softening2)));
-          const Real inverse = inverse_length(distance2);
-          const Real depth = source.scalar * inverse;
-          sums[t].vector += d * (depth * (inverse * inverse));
-          if (kWantsPotential && j != self + t * kGroupSize && distance2 > kLeastDistance2)
-            sums[t].scalar += depth;
+          const Pair<Real, FastRsqrt> pair(targets[t], source.vector, near.tree.softening2);
+          sums[t].vector += pair.acceleration(source.scalar);
+          if (kWantsPotential && j != self + t * kGroupSize && pair.distance2 > kLeastDistance2)
+            sums[t].scalar += pair.potential(source.scalar);
         }
       }
     }
