@@ -47,7 +47,8 @@ TEST_CASE("With units, the mass of a body tells a cluster from a galaxy") {
   const Plan plan = plan_for(bodies);
   CHECK(plan.integrator->name == "leapfrog");
   for (const Choice& choice : plan.choices) {
-    CHECK((choice.reason.size() > 10 || choice.key == "device"));
+    // plan_for sets the device, and what is set needs no reason.
+    CHECK((choice.key == "device" ? choice.reason == "set" : choice.reason.size() > 10));
     if (choice.key == "softening") CHECK_THAT(choice.value, ContainsSubstring("pc"));
     if (choice.key == "dt") CHECK_THAT(choice.value, ContainsSubstring("yr"));
   }
@@ -71,16 +72,18 @@ TEST_CASE("A file's softenings are averaged by mass") {
 }
 
 TEST_CASE("Two galaxies far apart get the softening and step of one, and double precision if they need it") {
-  const Plan alone = plan_for(galaxy());
+  // With fewer bodies, a hundredth of the crossing time caps the step of one galaxy, but not that of the
+  // pair.
+  const Plan alone = plan_for(galaxy(20'000));
   const double distance = GENERATE(30, 1e6);
-  Snapshot both = galaxy(10'000);
+  Snapshot both = galaxy(40'000);
   for (size_t i = 0; i < both.size(); ++i) {
     both.mass[i] *= 2;
     if (i % 2 == 0) both.position[i].x += distance;
   }
   const Plan plan = plan_for(both);
   CHECK_THAT(plan.softening, WithinRel(alone.softening, 0.25));
-  CHECK_THAT(plan.dt, WithinRel(alone.dt, 0.5));
+  CHECK_THAT(plan.dt, WithinRel(alone.dt, 0.3));
   CHECK(is_double(plan) == (distance > 100));
 }
 
@@ -124,7 +127,11 @@ TEST_CASE("Leapfrog's default step looks ahead to a pair's closest approach") {
 TEST_CASE("Light asteroids keep their orbits with no settings") {
   Simulation simulation(asteroid_belt(200, 1e-15), {.threads = 1});
   Simulation massless(asteroid_belt(200), {.threads = 1});
-  CHECK(farthest_apart(run_until(simulation, 30), run_until(massless, 30)) < 5e-6);
+  const Snapshot expected = run_until(massless, 30);
+  // The miss is hermite's truncation error: 1.2e-6 at the default accuracy, and 16 times less at half of it.
+  CHECK(farthest_apart(run_until(simulation, 30), expected) < 1.5e-6);
+  Simulation finer(asteroid_belt(200, 1e-15), {.threads = 1, .accuracy = simulation.plan().accuracy / 2});
+  CHECK(farthest_apart(run_until(finer, 30), expected) < 1e-7);
 }
 
 TEST_CASE("With the default step, small galaxies keep their energy over ten crossing times") {

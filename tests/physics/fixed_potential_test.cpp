@@ -50,6 +50,7 @@ TEST_CASE("A faulty potential gets a message that names the fault") {
       {"nfw(mass=1)", "needs a radius"},
       {"point(mass=-1)", "above 0"},
       {"point(mass=1", "bracket"},
+      {"point(mass=1))+point(mass=1)", "1))"},
       {"point(1)", "key=value"},
       {"point(mass=1) +", "unknown model"},
       {"milky-way", "physical units"},

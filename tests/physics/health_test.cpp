@@ -26,8 +26,17 @@ TEST_CASE("What damping takes is not an error", "[gpu]") {
   CHECK_THAT(health.damped_energy,
              WithinRel(start - health.now.energy(), simulation.plan().integrator->tolerance));
   CHECK(health.verdict == "accurate");
-  CHECK(health.momentum_error < 1e-6);
-  CHECK(health.angular_momentum_error < 1e-6);
+
+  // Hermite's bodies step at different times, so their pulls cancel only to its truncation error. That
+  // is 1.1e-7 in angular momentum at the default accuracy of 0.025, and 1.5e-9 at a quarter of it.
+  if (settings.integrator == "hermite") {
+    CHECK(std::max(health.momentum_error, health.angular_momentum_error) < 2e-7);
+    settings.accuracy = simulation.plan().accuracy / 4;
+    simulation = Simulation(plummer_sphere(30), settings);
+    health_at(simulation, 3);
+  }
+  CHECK(simulation.health().momentum_error < 1e-8);
+  CHECK(simulation.health().angular_momentum_error < 1e-8);
 }
 
 TEST_CASE("A change of the force law is booked, and hides no error") {

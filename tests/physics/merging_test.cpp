@@ -7,7 +7,7 @@ using namespace orrery::test;
 TEST_CASE("Bodies that meet become one, and the energy lost is booked", "[gpu]") {
   SimulationSettings settings = each_integrator_and_device();
   settings.merge = true;
-  settings.dt = 1.0 / 256;
+  settings.dt = 1.0 / 256;  // leapfrog's default, for a head-on fall, is 3,000 times shorter
   Snapshot start;
   start.add(1, {-1.5, 0, 0}, {0, 0, 1});
   start.add(3, {0.5, 0, 0}, {0, 0, 1}, Kind::Planet);

@@ -22,6 +22,17 @@ Snapshot cluster_with_hard_binary() {
   return bodies;
 }
 
+Snapshot cluster_with_eccentric_binary() {
+  Snapshot bodies = plummer_sphere(120);
+  const Snapshot binary = kepler_pair(0.7, 0.5);
+  constexpr double kSize = 1e-3;
+  for (size_t i = 0; i < 2; ++i) {
+    bodies.position[i] = Vec3d{0, 0, 1} + kSize * binary.position[i];
+    bodies.velocity[i] = std::sqrt(2 * bodies.mass[i] / kSize) * binary.velocity[i];
+  }
+  return bodies;
+}
+
 }  // namespace
 
 TEST_CASE("With no settings, the reference orbits end within their tolerances") {
@@ -152,13 +163,16 @@ TEST_CASE("McLuster's binaries get double precision, and the tightest is named")
 }
 
 TEST_CASE("A binary in a cluster keeps its energy over a thousand orbits") {
-  Snapshot bodies = plummer_sphere(120);
-  const Snapshot binary = kepler_pair(0.7, 0.5);
-  constexpr double kSize = 1e-3;
-  for (size_t i = 0; i < 2; ++i) {
-    bodies.position[i] = Vec3d{0, 0, 1} + kSize * binary.position[i];
-    bodies.velocity[i] = std::sqrt(2 * bodies.mass[i] / kSize) * binary.velocity[i];
-  }
-  Simulation simulation(bodies, {.precision = "single"});
+  Simulation simulation(cluster_with_eccentric_binary(), {.device = "cpu"});
+  REQUIRE(simulation.plan().integrator->name == "hermite");
+  REQUIRE(simulation.plan().solver_options.precision == Precision::Double);
+  CHECK(health_at(simulation, 1.6).energy_error < 1e-5);
+}
+
+TEST_CASE("A binary in a cluster keeps its energy in single precision too", "[gpu]") {
+  require_gpu();  // only there does hermite have single precision
+  Simulation simulation(cluster_with_eccentric_binary(), {.device = "gpu", .precision = "single"});
+  REQUIRE(simulation.plan().integrator->name == "hermite");
+  REQUIRE(simulation.plan().solver_options.precision == Precision::Single);
   CHECK(health_at(simulation, 1.6).energy_error < 1e-5);
 }

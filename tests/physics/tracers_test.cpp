@@ -47,13 +47,16 @@ TEST_CASE("Tracers feel the masses and pull nothing", "[gpu][sanitize]") {
 }
 
 TEST_CASE("A swarm of tracers moves as a few of them would alone", "[gpu]") {
-  const SimulationSettings settings = each_integrator_and_device();
+  SimulationSettings settings = each_integrator_and_device();
+  // At its default of 0.025 hermite misses by 3.1e-7, and by just as much with the few alone. Here,
+  // by 1.8e-8.
+  if (settings.integrator == "hermite") settings.accuracy = 0.0125;
   const Snapshot start = asteroid_belt(300);
   const std::vector<size_t> few{0, 150, 151, 152, 300, 301};
   Simulation swarm(start, settings);
   Simulation exact(only(start, few), {});
   const double miss = farthest_apart(only(run_until(swarm, 10), few), run_until(exact, 10));
-  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-2 : 1e-6));
+  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-2 : 1e-7));
 }
 
 TEST_CASE("Among a swarm, the planets are still right to rounding", "[gpu]") {
