@@ -49,6 +49,7 @@ requirements:
     - libopengl-devel
     - libpng 1.6.*
     - nlohmann_json 3.*
+    - reproc-cpp 14.*
     - tbb-devel 2023.*
     - tomlplusplus 3.*
     - zlib

@@ -8,7 +8,7 @@ orrery_folder_sources(shared)
 list(FILTER shared EXCLUDE REGEX "/cli/(view|headless)/[^/]*$")
 add_library(orrery_cli OBJECT ${shared})
 target_link_libraries(orrery_cli PUBLIC Orrery::driver nlohmann_json::nlohmann_json Threads::Threads
-                                 PRIVATE CLI11::CLI11)
+                                 PRIVATE CLI11::CLI11 $<$<PLATFORM_ID:Windows>:reproc++>)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS ORRERY_VERSION="${PROJECT_VERSION}")
 
 add_executable(orrery headless/hand_over.cpp)

@@ -23,7 +23,7 @@ int fail(std::string_view message, int exit_code) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   using namespace orrery;
   try {
-    cli::use_media_of_checkout();
+    cli::use_own_media();
     const auto invocation = cli::parse_command_line(cli::command_line_words(argc, argv));
     if (invocation) invocation->command->run(*invocation);
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");

@@ -9,6 +9,8 @@
 #ifdef _WIN32
 #include <io.h>
 #include <windows.h>
+
+#include <reproc++/reproc.hpp>
 #else
 #include <unistd.h>
 #endif
@@ -46,19 +48,24 @@ std::filesystem::path own_executable() {
   return path;
 }
 
-void become(const std::filesystem::path& program, const std::vector<std::string>& /*words*/) {
-  // A Windows command line is one string, so it is handed on as it came.
-  STARTUPINFOW startup{.cb = sizeof startup};
-  PROCESS_INFORMATION child{};
-  if (!CreateProcessW(program.c_str(), GetCommandLineW(), nullptr, nullptr, TRUE, 0, nullptr, nullptr,
-                      &startup, &child)) {
-    throw Error(fmt::format("cannot start {}: error {}", program.string(), GetLastError()));
-  }
-  SetConsoleCtrlHandler(nullptr, TRUE);
-  WaitForSingleObject(child.hProcess, INFINITE);
-  DWORD exit_code = 1;
-  GetExitCodeProcess(child.hProcess, &exit_code);
-  std::exit(static_cast<int>(exit_code));
+void become(const std::filesystem::path& program, const std::vector<std::string>& words) {
+  // reproc takes UTF-8, and the words are in the system's code page.
+  const auto utf8 = [](const std::filesystem::path& text) {
+    const std::u8string bytes = text.u8string();
+    return std::string(bytes.begin(), bytes.end());
+  };
+  std::vector<std::string> arguments{utf8(program)};
+  for (const std::string& word : words) arguments.push_back(utf8(word));
+  reproc::options options;
+  options.redirect.parent = true;
+  static reproc::process child;
+  if (const std::error_code error = child.start(arguments, options))
+    throw Error(fmt::format("cannot start {}: {}", program.string(), error.message()));
+  // In its own process group the child gets no Ctrl-C. `terminate` sends it Ctrl-Break, on which it stops
+  // too.
+  SetConsoleCtrlHandler([](DWORD /*event*/) -> BOOL { return !child.terminate(); }, TRUE);
+  const auto [exit_code, error] = child.wait(reproc::infinite);
+  std::exit(error ? EXIT_FAILURE : exit_code);
 }
 
 #else
@@ -84,12 +91,14 @@ void become(const std::filesystem::path& program, const std::vector<std::string>
 
 #endif
 
-void use_media_of_checkout() {
+void use_own_media() {
 #ifdef __linux__
   std::error_code unreadable;
   const auto folder = std::filesystem::read_symlink("/proc/self/exe", unreadable).parent_path().parent_path();
-  const std::filesystem::path media = folder / ".pixi/envs/media";
-  if (!unreadable && std::filesystem::exists(folder / "pixi.toml", unreadable))
+  if (unreadable) return;
+  const bool is_checkout = std::filesystem::exists(folder / "pixi.toml", unreadable);
+  const std::filesystem::path media = folder / (is_checkout ? ".pixi/envs/media" : "lib/orrery/media");
+  if (std::filesystem::exists(media, unreadable))
     setenv("ORRERY_MEDIA_PREFIX", media.c_str(), /*overwrite=*/0);
 #endif
 }

@@ -17,8 +17,8 @@ WorkControl& stop_on_signals();
 
 std::filesystem::path own_executable();
 
-// A program in a checkout's build folder finds the ffmpeg and Mesa of ./run, even if ./run did not start it.
-void use_media_of_checkout();
+// Finds the ffmpeg and Mesa that ./install put beside this program, or those of the checkout that built it.
+void use_own_media();
 
 // Goes on as `program`, with its exit code. Throws an Error if it cannot be started.
 [[noreturn]] void become(const std::filesystem::path& program, const std::vector<std::string>& words);

@@ -1,2 +1,4 @@
+find_package(reproc++ REQUIRED GLOBAL)
+
 orrery_library(media)
-target_link_libraries(orrery_media PUBLIC Orrery::io)
+target_link_libraries(orrery_media PUBLIC Orrery::io PRIVATE reproc++)

@@ -1,15 +1,10 @@
 #include "cli/program.hpp"
 
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <wordexp.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <csignal>
 #include <sstream>
-#include <thread>
 
 #include "io/formats.hpp"
 
@@ -24,59 +19,58 @@ std::vector<std::string> split_words(const std::string& line) {
   return words;
 }
 
-Program::Program(const ScratchFolder& folder, const std::string& line, Conditions conditions) {
-  const char* elsewhere = std::getenv("ORRERY_PROGRAM");
-  std::vector<std::string> words{elsewhere != nullptr ? elsewhere : ORRERY_PROGRAM};
-  for (std::string& word : split_words(line)) words.push_back(std::move(word));
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  const std::filesystem::path out = streams_ / "out", err = streams_ / "err";
-
-  const rlimit limit{conditions.largest_file.value_or(0), conditions.largest_file.value_or(0)};
-  char** environment = environ;
+Program::Program(const ScratchFolder& folder, const std::string& line, const Conditions& conditions) {
+  // reproc sets no limits or process groups. Each of these programs does, and becomes the next.
+  std::vector<std::string> words;
+  if (conditions.largest_file) words = {"prlimit", "--fsize=" + std::to_string(*conditions.largest_file)};
+  if (conditions.leads_a_group) words.emplace_back("setsid");
   if (!conditions.environment.empty()) {
-    conditions.environment.push_back(nullptr);
-    environment = const_cast<char**>(conditions.environment.data());
+    words.insert(words.end(), {"env", "-i"});
+    words.insert(words.end(), conditions.environment.begin(), conditions.environment.end());
   }
+  const char* elsewhere = std::getenv("ORRERY_PROGRAM");
+  words.emplace_back(elsewhere != nullptr ? elsewhere : ORRERY_PROGRAM);
+  for (std::string& word : split_words(line)) words.push_back(std::move(word));
 
-  process_ = fork();
-  if (process_ == 0) {
-    dup2(creat(out.c_str(), 0600), STDOUT_FILENO);
-    dup2(creat(err.c_str(), 0600), STDERR_FILENO);
-    if (conditions.largest_file) setrlimit(RLIMIT_FSIZE, &limit);
-    if (chdir(folder.path().c_str()) == 0) execve(argv[0], argv.data(), environment);
-    _exit(127);
-  }
-  REQUIRE(process_ > 0);
-}
-
-Program::~Program() {
-  if (status_) return;
-  send(SIGKILL);
-  waitpid(process_, nullptr, 0);
+  const std::filesystem::path out = streams_ / "out", err = streams_ / "err";
+  reproc::options options;
+  options.working_directory = folder.path().c_str();
+  options.redirect.in.type = reproc::redirect::discard;
+  options.redirect.out.path = out.c_str();
+  options.redirect.err.path = err.c_str();
+  options.stop.first = {reproc::stop::kill, reproc::infinite};
+  REQUIRE(process_.start(words, options) == std::error_code());
+  id_ = process_.pid().first;
 }
 
 void Program::send(int signal) const {
-  if (!status_) kill(process_, signal);
+  if (!status_) kill(id_, signal);
 }
 
-bool Program::has_ended() {
-  int status = 0;
-  if (!status_ && waitpid(process_, &status, WNOHANG) == process_) status_ = status;
+void Program::send_to_group(int signal) const {
+  if (!status_) REQUIRE(killpg(id_, signal) == 0);
+}
+
+bool Program::ends_within(reproc::milliseconds time) {
+  const auto [status, error] = process_.wait(time);
+  if (!error) status_ = status;
   return status_.has_value();
 }
 
+bool Program::has_ended() { return ends_within(reproc::milliseconds(0)); }
+
 void Program::wait_until_it_says(std::string_view text) {
-  while (!has_ended() && read_text(streams_ / "err").find(text) == std::string::npos) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  while (read_text(streams_ / "err").find(text) == std::string::npos) {
+    if (ends_within(reproc::milliseconds(1))) return;
   }
 }
 
 Outcome Program::wait() {
-  int status = status_.value_or(0);
-  if (!status_) waitpid(process_, &status, 0);
-  status_ = status;
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(streams_ / "out"),
+  REQUIRE(ends_within(reproc::infinite));
+  // reproc tells of a signal as a shell does.
+  constexpr int kSignalled = 128;
+  const int status = status_.value_or(0);
+  return {status > kSignalled ? kSignalled - status : status, read_text(streams_ / "out"),
           read_text(streams_ / "err")};
 }
 
@@ -111,6 +105,11 @@ std::vector<std::string> Workplace::files() const {
     names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;
+}
+
+void require_able_to_write(const std::string& out) {
+  const Outcome outcome = Workplace().attempt("render no/such.csv --size 0x0 --out " + out);
+  if (outcome.exit_code == 1) SKIP(outcome.err);
 }
 
 bool same_bits(const Snapshot& a, const Snapshot& b) {

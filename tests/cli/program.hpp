@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <reproc++/reproc.hpp>
 
 #include "core/snapshot.hpp"
 #include "support/environment.hpp"
@@ -18,7 +19,8 @@ struct Outcome {
 
 struct Conditions {
   std::optional<uint64_t> largest_file;
-  std::vector<const char*> environment;  // in place of ours, unless it is empty
+  std::vector<std::string> environment;  // in place of ours, unless it is empty
+  bool leads_a_group = false;            // as a shell's job does
 };
 
 // As a shell would.
@@ -27,19 +29,23 @@ std::vector<std::string> split_words(const std::string& line);
 // The real orrery, started in a folder: the one built here, unless the variable ORRERY_PROGRAM names another.
 class Program {
  public:
-  Program(const ScratchFolder& folder, const std::string& line, Conditions conditions = {});
+  Program(const ScratchFolder& folder, const std::string& line, const Conditions& conditions = {});
   Program(const Program&) = delete;
-  ~Program();
 
   void send(int signal) const;
+  // As a terminal sends Ctrl-C.
+  void send_to_group(int signal) const;
   // Returns once it has said `text`, or ended.
   void wait_until_it_says(std::string_view text);
   bool has_ended();
   Outcome wait();
 
  private:
+  bool ends_within(reproc::milliseconds time);
+
   ScratchFolder streams_;
-  int process_ = 0;
+  reproc::process process_;
+  int id_ = 0;
   std::optional<int> status_;
 };
 
@@ -58,6 +64,9 @@ class Workplace : public ScratchFolder {
   std::vector<std::string> files() const;
   bool has(const std::string& name) const { return std::filesystem::exists(*this / name); }
 };
+
+// Skips the test case where there is no orrery-view, or no ffmpeg.
+void require_able_to_write(const std::string& out);
 
 bool same_bits(const Snapshot& a, const Snapshot& b);
 

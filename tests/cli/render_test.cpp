@@ -12,12 +12,6 @@
 namespace orrery::test {
 namespace {
 
-// Skips the test case where there is no orrery-view, or no ffmpeg.
-void require_able_to_write(const std::string& out) {
-  const Outcome outcome = Workplace().attempt("render no/such.csv --size 0x0 --out " + out);
-  if (outcome.exit_code == 1) SKIP(outcome.err);
-}
-
 uint32_t number_at(const std::string& bytes, size_t at) {
   uint32_t number = 0;
   for (size_t i = 0; i < 4; ++i) number = number << 8 | static_cast<uint8_t>(bytes.at(at + i));

@@ -148,6 +148,10 @@ void render_command(const Invocation& invocation) {
     if (rate > kMostFramesPerSecond)
       throw UsageError(fmt::format("--fps: must be at most {}", kMostFramesPerSecond));
     video.emplace(out, static_cast<double>(rate), invocation.force);
+    if (video->frames_per_second() < static_cast<double>(rate)) {
+      say(fmt::format("This GIF gets {} frames a second, since browsers slow a faster one down.",
+                      video->frames_per_second()));
+    }
   } else if (lower_case(out.extension().string()) == ".png") {
     refuse_video_options(invocation);
     require_writable(out, invocation.force);
@@ -178,12 +182,14 @@ void render_command(const Invocation& invocation) {
     video->finish();
   }
 
-  say(fmt::format("Wrote {}, drawn by {}.", out.string(), gl_renderer_name()));
+  say(fmt::format("Wrote {}, drawn by {}{}.", out.string(), gl_renderer_name(),
+                  video ? fmt::format(" and encoded as {} by {}", video->codec(), video->encoder()) : ""));
   if (!invocation.json) return;
   print_json({{"out", out.string()},
               {"width", offscreen.size().width},
               {"height", offscreen.size().height},
               {"frames", video ? video->frames() : 1},
+              {"encoder", video ? video->encoder() : "png"},
               {"time", journey.end()},
               {"steps", journey.simulation().steps()},
               {"bodies", journey.simulation().size()},
