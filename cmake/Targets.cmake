@@ -18,6 +18,10 @@ function(orrery_library name)
   add_library(Orrery::${name} ALIAS orrery_${name})
   target_include_directories(orrery_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_compile_features(orrery_${name} PUBLIC cxx_std_20)
+  # Only what reads files guides the fuzzer. Its counters would slow the tests that share its build.
+  if(ORRERY_FUZZ AND name MATCHES "^(core|io)$")
+    target_compile_options(orrery_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # Builds the current folder as the Catch2 program test_NAME, linked to the libraries that follow.

@@ -28,7 +28,7 @@ TEST_CASE("bench with no solver races them all, and marks those too slow to fini
   CHECK(rows[1]["solver"] == "simd");
 }
 
-TEST_CASE("bench does not count the pulls of tracers") {
+TEST_CASE("bench does not count the pulls of tracers", "[sanitize]") {
   const nlohmann::json row =
       Workplace().json("bench solar-system --n 1000 --solver direct --device cpu --json")[0];
   const double pairs = row["interactions_per_second"].get<double>() * row["step_ms"].get<double>() / 1e3;

@@ -16,7 +16,7 @@ using Catch::Approx;
 constexpr std::string_view kSunAndEarth =
     "name,mass,x,y,z,vx,vy,vz\nSun,1.98841e30,0,0,0,0,0,0\nEarth,5.97e24,1,0,0,0,0.0172021,0\n";
 
-TEST_CASE("info sums a file in its own units") {
+TEST_CASE("info sums a file in its own units", "[sanitize]") {
   const Workplace here;
   here.write("pair.csv", "mass,x,y,z,vx,vy,vz\n1,0,4,0,2,0,0\n3,4,0,8,0,1,0\n");
   const auto info = here.json("info pair.csv --units galactic");
@@ -81,7 +81,7 @@ TEST_CASE("options that a scene cannot use are not passed over in silence") {
   CHECK(outcome.says("--units is not used"));
 }
 
-TEST_CASE("convert keeps the bits, and the settings that it is given") {
+TEST_CASE("convert keeps the bits, and the settings that it is given", "[sanitize]") {
   const Workplace here;
   here.run("convert plummer a.csv --n 300 --seed 7 --softening 0.25 --dt 0.125");
   here.run("convert a.csv b.hdf5");
@@ -91,7 +91,7 @@ TEST_CASE("convert keeps the bits, and the settings that it is given") {
   CHECK(result["time"] == 0.25);
 }
 
-TEST_CASE("list and devices give the tables") {
+TEST_CASE("list and devices give the tables", "[sanitize]") {
   const Workplace here;
   const auto list = here.json("list");
   CHECK(list["solvers"].size() == solver_table().size());

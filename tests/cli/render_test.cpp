@@ -29,7 +29,7 @@ double brightness(const Image& image) {
          static_cast<double>(image.pixels.size());
 }
 
-TEST_CASE("a picture opens as the moment that it shows, and draws the same again") {
+TEST_CASE("a picture opens as the moment that it shows, and draws the same again", "[sanitize]") {
   require_able_to_write("a.png");
   const Workplace here;
   here.run("render collision --n 500 --until 5Myr --camera-azimuth 40 --size 161x91 --out a.png");

@@ -121,7 +121,7 @@ TEST_CASE("a schedule starts with the bodies and goes on at multiples") {
   CHECK(Schedule(0, 1.0 / 3).time_of(3) == 1);
 }
 
-TEST_CASE("resuming lengthens a run, and repeating it changes nothing") {
+TEST_CASE("resuming lengthens a run, and repeating it changes nothing", "[sanitize]") {
   const std::string out = GENERATE("a.hdf5", "a.csv");
   const auto [first, second] = GENERATE(
       table<std::string, std::string>({{"--until 0.45", "--until 1"}, {"--steps 13", "--steps 30"}}));

@@ -12,7 +12,7 @@ using enum Dimension;
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinRel;
 
-TEST_CASE("each system of units has its published G") {
+TEST_CASE("each system of units has its published G", "[sanitize]") {
   const auto g = [](const char* name) { return parse_units(name).gravitational_constant(); };
   CHECK(g("nbody") == 1);
   CHECK(g("SI") == 6.67430e-11);
@@ -22,7 +22,7 @@ TEST_CASE("each system of units has its published G") {
   CHECK_THAT(g("au,Msun,day"), WithinRel(0.01720209895 * 0.01720209895, 1e-9));
 }
 
-TEST_CASE("any length, mass and velocity make units, whose text reads back exactly") {
+TEST_CASE("any length, mass and velocity make units, whose text reads back exactly", "[sanitize]") {
   CHECK(parse_units("kpc, 1e10 Msun, km/s") == kGalacticUnits);
   CHECK(parse_units("yr msun AU") == parse_units("solar"));
   for (const char* text :
@@ -34,7 +34,7 @@ TEST_CASE("any length, mass and velocity make units, whose text reads back exact
   CHECK(unit_name(Time, parse_units("au,kg,au/day")) == "day");
 }
 
-TEST_CASE("bad units are refused") {
+TEST_CASE("bad units are refused", "[sanitize]") {
   CHECK_THROWS_WITH(parse_units("galatic"), ContainsSubstring("Did you mean 'galactic'"));
   for (const char* text :
        {"", "au,kg", "au,pc,km/s", "au,kg,km/s,yr", "au,kg,knots", "0au,kg,s", "-1au,kg,s", "1e300pc,kg,s"}) {
@@ -43,7 +43,7 @@ TEST_CASE("bad units are refused") {
   }
 }
 
-TEST_CASE("quantities may carry a unit") {
+TEST_CASE("quantities may carry a unit", "[sanitize]") {
   const Units solar = parse_units("solar");
   CHECK(parse_quantity("2.5", Time, {}) == 2.5);
   CHECK(parse_quantity("100yr", Time, solar) == 100);
@@ -58,7 +58,7 @@ TEST_CASE("quantities may carry a unit") {
   }
 }
 
-TEST_CASE("quantities are shown in the unit that suits their size") {
+TEST_CASE("quantities are shown in the unit that suits their size", "[sanitize]") {
   CHECK(format_quantity(1.23456, Time, {}) == "1.235");
   CHECK(format_quantity(2, Time, kGalacticUnits) == "1.956 Gyr");
   CHECK(format_quantity(0.05, Length, kGalacticUnits) == "50 pc");

@@ -35,7 +35,7 @@ AddBodies thrown(const Simulation& scene, size_t projectile, const PointMass& st
       std::make_shared<Snapshot>(make_projectile(scene, {&projectile_table()[projectile], start, size}, 1))};
 }
 
-TEST_CASE("a planet goes round the Sun, and a moon round its planet") {
+TEST_CASE("a planet goes round the Sun, and a moon round its planet", "[sanitize]") {
   Simulation planets = start("planets");
   const Inspection mars = inspect_body(planets, 4);
   CHECK(mars.name == "Mars");
@@ -66,7 +66,7 @@ TEST_CASE("a star of a disc goes round its own galaxy") {
   CHECK(nearly_circular >= 12);
 }
 
-TEST_CASE("a handle finds its body after others have gone") {
+TEST_CASE("a handle finds its body after others have gone", "[sanitize]") {
   Simulation planets = start("planets");
   const BodyHandle mars = BodyHandle::of(planets.labels(), 4);
   Simulation fewer = with_edit(planets, RemoveBody{BodyHandle::of(planets.labels(), 1)});
@@ -76,7 +76,8 @@ TEST_CASE("a handle finds its body after others have gone") {
   CHECK(!inspect(without, mars, {}));
 }
 
-TEST_CASE("whatever is thrown has the mass, place and velocity that were asked for, and ids of its own") {
+TEST_CASE("whatever is thrown has the mass, place and velocity that were asked for, and ids of its own",
+          "[sanitize]") {
   Simulation galaxy = start("galaxy", {{"n", "1000"}});
 
   for (size_t k = 0; k < projectile_table().size(); ++k) {

@@ -117,7 +117,7 @@ TEST_CASE("every earlier step comes back with the same bits, through changes and
   }
 }
 
-TEST_CASE("rewinding is exact for every integrator, and across a switch between them") {
+TEST_CASE("rewinding is exact for every integrator, and across a switch between them", "[sanitize]") {
   for (const IntegratorInfo& integrator : integrator_table()) {
     CAPTURE(integrator.name);
     Run run(12, {.device = "cpu", .integrator = std::string(integrator.name)}, 40'000);
@@ -158,7 +158,7 @@ TEST_CASE("a time is found as the last step before it, and a long replay can be 
   CHECK(run.steps() == 40);
 }
 
-TEST_CASE("a change in the past starts a branch, and undo brings the old one back") {
+TEST_CASE("a change in the past starts a branch, and undo brings the old one back", "[sanitize]") {
   Run run(150, {.device = "cpu"});
   run.play(10);
   run.edit(one_star());
@@ -254,7 +254,7 @@ TEST_CASE("the snapshots of a folder are found in the order of their numbers") {
   CHECK_THROWS_WITH(names_in({"notes.txt", "a.hdf5"}), ContainsSubstring("no numbered snapshots"));
 }
 
-TEST_CASE("a folder plays its snapshots, until a change sets the one on show in motion") {
+TEST_CASE("a folder plays its snapshots, until a change sets the one on show in motion", "[sanitize]") {
   const test::ScratchFolder folder;
   std::vector<Snapshot> saved;
   for (int k = 0; k < 3; ++k) {

@@ -38,7 +38,7 @@ TEST_CASE("shrinking averages light, not codes") {
   }
 }
 
-TEST_CASE("a small picture holds its bodies, settings and camera") {
+TEST_CASE("a small picture holds its bodies, settings and camera", "[sanitize]") {
   const test::ScratchFolder folder;
   write_snapshot(folder / "gone.csv", load_source("plummer", {{"n", "200"}}).snapshot, false);
   const PictureMoment moment = moment_of((folder / "gone.csv").string(), {{"softening", "0.25"}});
@@ -89,7 +89,7 @@ TEST_CASE("a picture that cannot be opened says why") {
   CHECK_THROWS_WITH(load_source(path), ContainsSubstring("carries no scene"));
 }
 
-TEST_CASE("keyframes pass through their values and never overshoot") {
+TEST_CASE("keyframes pass through their values and never overshoot", "[sanitize]") {
   const ViewSettings start{.camera_distance = 100, .camera_elevation = 10};
   const Keyframes keyframes("2: distance=1000pc elevation=89; 2.5: elevation=90;9: elevation=0, exposure=1",
                             start, kGalacticUnits);

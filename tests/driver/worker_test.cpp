@@ -82,7 +82,7 @@ TEST_CASE("a frame interval gives evenly spaced frames") {
   for (int k = 0; k < 8; ++k) CHECK(std::abs(next_frame(worker)->time - k * interval) < 1e-9);
 }
 
-TEST_CASE("a single step is one step") {
+TEST_CASE("a single step is one step", "[sanitize]") {
   Worker worker;
   worker.load("", [] { return sphere(20); }).get();
   worker.step();
@@ -92,7 +92,7 @@ TEST_CASE("a single step is one step") {
   CHECK_FALSE(worker.status().playing);
 }
 
-TEST_CASE("a failed load or change keeps the running simulation") {
+TEST_CASE("a failed load or change keeps the running simulation", "[sanitize]") {
   Worker worker;
   CHECK_THROWS_WITH(state_of(worker), ContainsSubstring("no scene"));
   worker.load("", [] { return sphere(20); }).get();
@@ -117,7 +117,7 @@ TEST_CASE("a change interrupts a question, which then starts again") {
   CHECK(answer.get() == 0.5);
 }
 
-TEST_CASE("a question can be cancelled") {
+TEST_CASE("a question can be cancelled", "[sanitize]") {
   Worker worker;
   worker.load("", [] { return sphere(20); }).get();
   std::atomic<bool> started = false;

@@ -21,7 +21,7 @@ ptrdiff_t count_files(const ScratchFolder& folder) {
 
 }  // namespace
 
-TEST_CASE("a file appears at its commit, and not without one") {
+TEST_CASE("a file appears at its commit, and not without one", "[sanitize]") {
   const ScratchFolder folder;
   folder.write("kept", "old");
   {

@@ -3,7 +3,7 @@
 using namespace orrery;
 using namespace orrery::test;
 
-TEST_CASE("GADGET files read alike in every encoding") {
+TEST_CASE("GADGET files read alike in every encoding", "[sanitize]") {
   const GadgetStyle style{.order = GENERATE(std::endian::little, std::endian::big),
                           .has_labels = GENERATE(false, true),
                           .is_double = GENERATE(false, true),
@@ -89,7 +89,7 @@ TEST_CASE("a Tipsy softening of zero leaves the choice open") {
   CHECK(found.settings.empty());
 }
 
-TEST_CASE("a binary file cut anywhere inside its bodies is refused") {
+TEST_CASE("a binary file cut anywhere inside its bodies is refused", "[sanitize]") {
   const Snapshot bodies = seven_bodies();
   const std::string bytes = GENERATE_REF(gadget_file(bodies), gadget_file(bodies, {.has_labels = true}),
                                          tipsy_file(bodies, {.is_padded = false}));

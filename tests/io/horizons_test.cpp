@@ -16,7 +16,7 @@ double gm_of(const Snapshot& bodies, size_t i) {
 
 }  // namespace
 
-TEST_CASE("a Horizons table is one body at its first date, in every layout") {
+TEST_CASE("a Horizons table is one body at its first date, in every layout", "[sanitize]") {
   const FileContents contents =
       read_bytes(horizons_file({.is_csv = GENERATE(false, true), .has_labels = GENERATE(false, true)}));
   const Snapshot& earth = contents.snapshot;

@@ -7,7 +7,7 @@
 using namespace orrery;
 using namespace orrery::test;
 
-TEST_CASE("tables read alike however they were saved") {
+TEST_CASE("tables read alike however they were saved", "[sanitize]") {
   const std::string text = GENERATE(from_range(two_bodies_as_tables()));
   CAPTURE(text);
   check_same_state(read_bytes(text).snapshot, two_bodies());
@@ -55,7 +55,7 @@ TEST_CASE("in a box of positive coordinates, x is not taken for the mass") {
   CHECK_THROWS_WITH(read_bytes(mass_fourth), ContainsSubstring("cannot be known"));
 }
 
-TEST_CASE("a bad table is refused with its line and its cause") {
+TEST_CASE("a bad table is refused with its line and its cause", "[sanitize]") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"1 2 3 4 5 6 7\n2 3 4 5 6 7 8\n", "cannot be known"},
       {"11 12 13 2 5 6 -7\n14 15 16 2 -5 6 7\n17 18 19 2 5 -6 7\n", "cannot be known"},

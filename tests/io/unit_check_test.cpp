@@ -28,7 +28,7 @@ TEST_CASE("a bound system in unstated units is refused, and its units are named"
   CHECK_FALSE(doubt_about_units(bodies));
 }
 
-TEST_CASE("a star and one planet in solar units are refused") {
+TEST_CASE("a star and one planet in solar units are refused", "[sanitize]") {
   Snapshot bodies;
   bodies.add(1, {}, {});
   bodies.add(3e-6, {1, 0, 0}, {0, 6.283, 0});

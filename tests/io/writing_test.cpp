@@ -39,7 +39,7 @@ Snapshot reopened(const Snapshot& bodies, const std::string& extension) {
 
 }  // namespace
 
-TEST_CASE("HDF5 and CSV give back every bit") {
+TEST_CASE("HDF5 and CSV give back every bit", "[sanitize]") {
   const std::string extension = GENERATE(".hdf5", ".csv");
   const auto [count, units] = GENERATE(table<size_t, std::string>(
       {{1, "nbody"}, {9, "solar"}, {33, "galactic"}, {100, "3.1pc,7Mjup,km/h"}, {1000, "au,kg,au/day"}}));
@@ -97,7 +97,7 @@ TEST_CASE("Orrery's own CSV is refused if it is cut inside a row") {
   }
 }
 
-TEST_CASE("Tipsy keeps the dynamics with G = 1, and prints the scale") {
+TEST_CASE("Tipsy keeps the dynamics with G = 1, and prints the scale", "[sanitize]") {
   Snapshot bodies = seven_bodies();
   bodies.units = kGalacticUnits;
   bodies.kind.back() = Kind::BlackHole;

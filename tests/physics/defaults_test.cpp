@@ -104,7 +104,7 @@ TEST_CASE("Coincident bodies are an error that names both, unless they are softe
   CHECK(softened.advance(1) == 1);
 }
 
-TEST_CASE("Degenerate systems get a usable step") {
+TEST_CASE("Degenerate systems get a usable step", "[sanitize]") {
   Snapshot bodies;
   bodies.resize(GENERATE(1, 2, 300));
   bodies.mass.assign(bodies.size(), GENERATE(0, 1));

@@ -43,7 +43,7 @@ TEST_CASE("The Milky Way turns at about 230 km/s at the Sun, in any units") {
   CHECK_THAT(speed * units.velocity_in_m_per_s, WithinAbs(230e3, 3e3));
 }
 
-TEST_CASE("A faulty potential gets a message that names the fault") {
+TEST_CASE("A faulty potential gets a message that names the fault", "[sanitize]") {
   const auto [text, message] = GENERATE(table<const char*, const char*>({
       {"hernqvist(mass=1, radius=1)", "'hernquist'"},
       {"nfw(mass=1, raduis=1)", "'radius'"},

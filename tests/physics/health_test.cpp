@@ -59,7 +59,7 @@ TEST_CASE("A change of the force law is booked, and hides no error") {
   CHECK(coarse.health().energy_error > 1e-3);
 }
 
-TEST_CASE("The error carries on through a restart and an edit") {
+TEST_CASE("The error carries on through a restart and an edit", "[sanitize]") {
   Simulation first(figure_eight(), {.integrator = "leapfrog", .dt = 0.125});
   const double error = health_at(first, 0.5).energy_error;
   REQUIRE(error > 1e-4);

@@ -172,7 +172,7 @@ TEST_CASE("A cancelled step is discarded whole", "[gpu][sanitize]") {
   CHECK(same_bits(stopped.snapshot(), unbroken.snapshot()));
 }
 
-TEST_CASE("An overflow names its body and keeps a good state", "[gpu]") {
+TEST_CASE("An overflow names its body and keeps a good state", "[gpu][sanitize]") {
   SimulationSettings settings = each_integrator_and_device();
   settings.dt = 1;
   Snapshot bodies;

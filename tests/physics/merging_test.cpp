@@ -4,7 +4,7 @@
 using namespace orrery;
 using namespace orrery::test;
 
-TEST_CASE("Bodies that meet become one, and the energy lost is booked", "[gpu]") {
+TEST_CASE("Bodies that meet become one, and the energy lost is booked", "[gpu][sanitize]") {
   SimulationSettings settings = each_integrator_and_device();
   settings.merge = true;
   settings.dt = 1.0 / 256;  // leapfrog's default, for a head-on fall, is 3,000 times shorter

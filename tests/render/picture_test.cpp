@@ -109,7 +109,7 @@ TEST_CASE("colours that show data have nothing painted on them") {
   CHECK(easel.draw().pixels == painted.pixels);
 }
 
-TEST_CASE("a body is drawn where the camera projects it") {
+TEST_CASE("a body is drawn where the camera projects it", "[sanitize]") {
   Easel easel(scene("pythagorean", 3));
   easel.settings.view.camera_azimuth = 37;
   easel.settings.view.camera_elevation = 55;
@@ -153,7 +153,7 @@ TEST_CASE("a planet's trail is the path that it takes") {
   CHECK(orbit_behind(easel.frame, marker_named(easel.frame, "Sun")).empty());
 }
 
-TEST_CASE("stars leave trails behind them") {
+TEST_CASE("stars leave trails behind them", "[sanitize]") {
   Easel easel(scene("figure-eight", 3));
   for (int k = 0; k < 12; ++k) {
     easel.simulation.advance(1);

@@ -97,7 +97,7 @@ TEST_CASE("A collision tells its galaxies and their parts apart, and stays in pl
   CHECK(norm(centre.velocity) < 1e-10);
 }
 
-TEST_CASE("The planets have their known years and orbits") {
+TEST_CASE("The planets have their known years and orbits", "[sanitize]") {
   const Snapshot planets = make_scene("planets");
   const std::vector<double> years{0.2408, 0.6152, 1.0000, 1.8808, 11.862, 29.46, 84.01, 164.8};
   const std::vector<double> tilts{7.00, 3.39, 0, 1.85, 1.30, 2.49, 0.77, 1.77};
@@ -112,7 +112,7 @@ TEST_CASE("The planets have their known years and orbits") {
   CHECK_THAT(planets.radius[3], WithinRel(4.26e-5, 0.01));
 }
 
-TEST_CASE("The belt has Kirkwood's gaps, and the Trojans stay beside Jupiter") {
+TEST_CASE("The belt has Kirkwood's gaps, and the Trojans stay beside Jupiter", "[sanitize]") {
   const Snapshot start = make_scene("solar-system", {.n = 3009});
   size_t in_gap = 0;
   size_t beside_gap = 0;

@@ -33,7 +33,7 @@ FileReader pair_in(std::string_view units, std::filesystem::path* asked = nullpt
 
 }  // namespace
 
-TEST_CASE("Components are turned, moved and labelled") {
+TEST_CASE("Components are turned, moved and labelled", "[sanitize]") {
   const Snapshot bodies = test::scene_from_text(R"(
     n = 1001
     time = 2.5
@@ -122,7 +122,7 @@ TEST_CASE("Files that share a scene keep their softening") {
         "0.25");
 }
 
-TEST_CASE("A mistake in a scene file is named with its line") {
+TEST_CASE("A mistake in a scene file is named with its line", "[sanitize]") {
   const std::string body = "[[component]]\nmodel = 'body'\n";
   const auto [text, message] = GENERATE_COPY(table<std::string, std::string>({
       {"", "mine.toml: a scene needs at least one [[component]]"},
@@ -167,7 +167,7 @@ TEST_CASE("A scene file reads the same as Windows saves it") {
   CHECK_THROWS_WITH(make_scene((folder / "none.toml").string()), ContainsSubstring("none.toml"));
 }
 
-TEST_CASE("A saved set-up opens with the same bodies, settings and camera") {
+TEST_CASE("A saved set-up opens with the same bodies, settings and camera", "[sanitize]") {
   const std::string name = GENERATE("collision", "solar-system", "kozai-lidov");
   Settings settings{.source = {.n = 500, .seed = 9}};
   const Snapshot original = make_scene(name, settings.source);
@@ -197,7 +197,7 @@ TEST_CASE("A set-up saved in another folder still finds its particle file") {
   CHECK(std::filesystem::equivalent(asked, data));
 }
 
-TEST_CASE("Any values of a model's keys give sound bodies or a message") {
+TEST_CASE("Any values of a model's keys give sound bodies or a message", "[sanitize]") {
   const std::vector<double> values{0, 1e-300, 1e-6, 0.02, 0.3, 1, 2, 5, 30, 1e6, 1e300};
   Random random(11);
   for (const ModelInfo& info : model_table()) {

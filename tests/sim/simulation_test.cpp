@@ -26,7 +26,7 @@ TEST_CASE("The bits do not depend on batches, outputs or threads", "[gpu]") {
   CHECK((pieces.snapshot().velocity == whole.snapshot().velocity));
 }
 
-TEST_CASE("A snapshot between two steps restarts with the same bits", "[gpu]") {
+TEST_CASE("A snapshot between two steps restarts with the same bits", "[gpu][sanitize]") {
   Simulation unbroken(test::plummer_sphere(300),
                       {.device = test::each_device(), .integrator = "leapfrog", .dt = 0.03});
   CHECK(unbroken.advance(Simulation::kAnySteps, 0.5) == 16);
@@ -52,7 +52,7 @@ TEST_CASE("An overflow stops the run and keeps the last good step", "[gpu]") {
   CHECK_NOTHROW(validate(simulation.snapshot()));
 }
 
-TEST_CASE("Refused settings change nothing") {
+TEST_CASE("Refused settings change nothing", "[sanitize]") {
   Simulation simulation(test::plummer_sphere(200), {.dt = 0.01});
   CHECK_THROWS_WITH(simulation.configure({.solver = "referense", .dt = 0.5}),
                     ContainsSubstring("'reference'"));

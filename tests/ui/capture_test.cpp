@@ -49,7 +49,7 @@ TEST_CASE("a scene saved from a picture opens") {
   CHECK(load_source((user.folder / "moment.toml").string()).snapshot.size() == 200);
 }
 
-TEST_CASE("Record makes a video whose frames are evenly spaced in simulated time") {
+TEST_CASE("Record makes a video whose frames are evenly spaced in simulated time", "[sanitize]") {
   User user("plummer", {{"n", "200"}, {"integrator", "leapfrog"}}, {.width = 701, .height = 401});
   user.click("Record a video, or stop");
   if (user.notice().find("ffmpeg") != std::string::npos) SKIP(user.notice());

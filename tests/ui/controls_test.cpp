@@ -14,7 +14,7 @@ Snapshot state_of(User& user) {
   return user.app().worker.ask("", [](Session& session) { return session.simulation.snapshot(); }).get();
 }
 
-TEST_CASE("the transport bar plays, pauses, steps and starts again") {
+TEST_CASE("the transport bar plays, pauses, steps and starts again", "[sanitize]") {
   User user;
   const WorkerStatus& status = user.app().status();
   const Snapshot start = state_of(user);

@@ -20,7 +20,7 @@ void name_a_file(User& user, ImGuiKeyChord key, const std::filesystem::path& pat
   user.settle();
 }
 
-TEST_CASE("the Open dialog walks folders and opens a file, whatever its name") {
+TEST_CASE("the Open dialog walks folders and opens a file, whatever its name", "[sanitize]") {
   User user;
   const std::string name = "100%s ## of é.csv";
   std::filesystem::create_directory(user.folder / "runs");

@@ -88,7 +88,7 @@ TEST_CASE("the memory for rewinding follows its slider") {
   CHECK(user.app().rewind.timeline().budget == 16 << 20);
 }
 
-TEST_CASE("a clicked body can be followed, edited, deleted and brought back") {
+TEST_CASE("a clicked body can be followed, edited, deleted and brought back", "[sanitize]") {
   const float scale = GENERATE(1.0F, 2.0F);
   User user("planets", {}, {.framebuffer_scale = scale});
   const Snapshot start = bodies_of(user);

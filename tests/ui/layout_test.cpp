@@ -8,7 +8,7 @@
 namespace orrery::test {
 namespace {
 
-TEST_CASE("every card opens, draws and closes") {
+TEST_CASE("every card opens, draws and closes", "[sanitize]") {
   User user;
   user.press(ImGuiKey_N);
   for (const ui::PanelInfo& panel : ui::panel_table()) {
