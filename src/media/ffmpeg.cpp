@@ -120,7 +120,7 @@ bool Ffmpeg::is_ready() const {
 
 bool Ffmpeg::finish() {
   const bool read_everything = all_was_sent();
-  process_->close(reproc::stream::in);
+  if (process_->close(reproc::stream::in)) return false;
   for (;;) {
     const auto [status, error] = process_->wait(reproc::infinite);
     if (error != std::errc::interrupted) return read_everything && !error && status == 0;
