@@ -126,6 +126,10 @@ void render_command(const Invocation& invocation) {
     if (rate > kMostFramesPerSecond)
       throw UsageError(fmt::format("--fps: must be at most {}", kMostFramesPerSecond));
     video.emplace(out, static_cast<double>(rate), invocation.force);
+    if (video->frames_per_second() < static_cast<double>(rate)) {
+      say(fmt::format("This GIF gets {} frames a second, since browsers slow a faster one down.",
+                      video->frames_per_second()));
+    }
   } else if (lower_case(out.extension().string()) == ".png") {
     refuse_video_options(invocation);
     require_writable(out, invocation.force);
@@ -157,14 +161,16 @@ void render_command(const Invocation& invocation) {
     video->finish();
   }
 
-  say(fmt::format("Wrote {}, drawn by {}.", out.string(), gl_renderer_name()));
+  say(fmt::format("Wrote {}, drawn by {}{}.", out.string(), gl_renderer_name(),
+                  video ? fmt::format(" and encoded as {} by {}", video->codec(), video->encoder()) : ""));
   if (!invocation.json) return;
   print_json({{"out", out.string()},
               {"width", offscreen.size().width},
               {"height", offscreen.size().height},
               {"frames", video ? video->frames() : 1},
+              {"encoder", video ? video->encoder() : "png"},
               {"time", driver.time()},
-              {"steps", driver.simulation().steps()},
+              {"steps", driver.steps()},
               {"bodies", driver.simulation().size()},
               {"gl_renderer", gl_renderer_name()},
               {"interop", offscreen.renderer().path().interop}});
