@@ -18,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<double, MovingColumns::kPadding>;
 constexpr Tag d;
 
-Pull sum_jerk_in_lanes(const MovingColumns& bodies, size_t sources, size_t target, double softening) {
+Derivatives sum_jerk_in_lanes(const MovingColumns& bodies, size_t sources, size_t target, double softening) {
   const auto zero = hn::Zero(d);
   const auto softening2 = hn::Set(d, softening * softening);
   hn::Vec<Tag> acceleration[3] = {zero, zero, zero};
@@ -48,7 +48,7 @@ namespace orrery {
 
 HWY_EXPORT(sum_jerk_in_lanes);
 
-Pull sum_jerk(const MovingColumns& bodies, size_t sources, size_t target, double softening) {
+Derivatives sum_jerk(const MovingColumns& bodies, size_t sources, size_t target, double softening) {
   return HWY_DYNAMIC_DISPATCH(sum_jerk_in_lanes)(bodies, sources, target, softening);
 }
 

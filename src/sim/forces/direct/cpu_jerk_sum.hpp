@@ -27,7 +27,7 @@ struct MovingColumns {
 };
 
 // With G = 1.
-Pull sum_jerk(const MovingColumns& bodies, size_t sources, size_t target, double softening);
+Derivatives sum_jerk(const MovingColumns& bodies, size_t sources, size_t target, double softening);
 
 template <>
 class JerkSum<CpuExec> {
@@ -52,7 +52,7 @@ class JerkSum<CpuExec> {
     constexpr size_t kPairsPerTask = size_t{1} << 14;
     const auto sum = [&](size_t k) {
       const uint32_t slot = targets.slot[targets.first + k];
-      const Pull total = sum_jerk(columns_, sources_, slot, options_.softening);
+      const Derivatives total = sum_jerk(columns_, sources_, slot, options_.softening);
       finish(slot, {total.acceleration * options_.gravitational_constant,
                     total.jerk * options_.gravitational_constant});
     };

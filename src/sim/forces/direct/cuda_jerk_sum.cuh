@@ -65,7 +65,7 @@ __device__ inline unsigned slice_count(const TargetList& targets, unsigned sourc
 template <class Real>
 __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? kBlocksPerMultiprocessor : 2)
     sum_slices(const Mover<Real>* __restrict__ movers, unsigned sources, TargetList targets, Real softening2,
-               Pull* __restrict__ partial) {
+               Derivatives* __restrict__ partial) {
   __shared__ Mover<Real> tile[kWarps][kWarpSize];
   __shared__ Real warp_sum[kWarps][6][kWarpSize];
   const unsigned count = targets.count();
@@ -129,7 +129,7 @@ struct Scales {
 // Several lanes share a target's slices where there are many.
 template <class Finish>
 __global__ void __launch_bounds__(kThreads)
-    add_slices(const Pull* __restrict__ partial, unsigned sources, TargetList targets, Scales scales,
+    add_slices(const Derivatives* __restrict__ partial, unsigned sources, TargetList targets, Scales scales,
                const __grid_constant__ Finish finish) {
   const unsigned count = targets.count();
   if (count == 0) return;
@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(kThreads)
   for (unsigned thread = blockIdx.x * kThreads + threadIdx.x; thread < round_up(count * lanes, kWarpSize);
        thread += gridDim.x * kThreads) {
     const unsigned k = thread / lanes;
-    Pull total;
+    Derivatives total;
     if (k < count) {
       for (unsigned slice = lane; slice < slices; slice += lanes)
         total += partial[size_t{k} * slices + slice];
@@ -226,7 +226,7 @@ class JerkSum<CudaExec> {
   Store store_{};
   Buffer<jerk::Mover<float>, CudaExec> in_single_;
   Buffer<jerk::Mover<double>, CudaExec> in_double_;
-  Buffer<Pull, CudaExec> partial_;
+  Buffer<Derivatives, CudaExec> partial_;
 };
 
 }  // namespace orrery

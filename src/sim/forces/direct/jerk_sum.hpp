@@ -5,7 +5,7 @@
 //
 //   JerkSum(exec, options)
 //   prepare(sources, count)  gives a store: store(slot, mass, position, velocity) sets down one body
-//   run(targets, finish)     calls finish(slot, pull) for each target
+//   run(targets, finish)     calls finish(slot, derivatives) for each target
 //
 // A target's result does not depend on its place in the list.
 
@@ -15,11 +15,12 @@
 
 namespace orrery {
 
-struct Pull {
+// Of a velocity.
+struct Derivatives {
   Vec3d acceleration{};
   Vec3d jerk{};
 
-  ORRERY_HD void operator+=(const Pull& other) {
+  ORRERY_HD void operator+=(const Derivatives& other) {
     acceleration += other.acceleration;
     jerk += other.jerk;
   }

@@ -26,7 +26,7 @@ struct Block {
 
 // What a body carries from one step to the next, beside its position and velocity.
 struct Memory {
-  Pull pull;
+  Derivatives last;
   double wanted_step = 0;
   double recent_steps = 0;  // a count that fades over a crossing time
 };
@@ -38,20 +38,20 @@ struct Stars {
   Vec3d* velocity;
   Memory* memory;
   Tick* due;
-  Tick* step;  // 0 until the first pull is known
+  Tick* step;  // 0 until the first force is known
   double* work;
   double start_time;
   double tick;
 
   ORRERY_HD Vec3d position_after(size_t slot, double h) const {
-    const Pull& pull = memory[slot].pull;
+    const Derivatives& last = memory[slot].last;
     return position[slot] +
-           h * (velocity[slot] + (h / 2) * (pull.acceleration + (h * (1.0 / 3)) * pull.jerk));
+           h * (velocity[slot] + (h / 2) * (last.acceleration + (h * (1.0 / 3)) * last.jerk));
   }
 
   ORRERY_HD Vec3d velocity_after(size_t slot, double h) const {
-    const Pull& pull = memory[slot].pull;
-    return velocity[slot] + h * (pull.acceleration + (h / 2) * pull.jerk);
+    const Derivatives& last = memory[slot].last;
+    return velocity[slot] + h * (last.acceleration + (h / 2) * last.jerk);
   }
 
   ORRERY_HD void schedule(size_t slot, Tick now, Block* next) const {
@@ -70,7 +70,7 @@ struct Load {
   Stars stars;
   const Vec3d* position;
   const Vec3d* velocity;
-  const Memory* memory;  // null if the pulls are not known yet
+  const Memory* memory;  // null if the forces are not known yet
   Block* first;
 
   ORRERY_HD void operator()(size_t slot) const {
@@ -120,10 +120,10 @@ struct Correct {
   double rounding;  // of the forces
   Block* block;
 
-  ORRERY_HD void operator()(uint32_t slot, Pull end) const {
+  ORRERY_HD void operator()(uint32_t slot, Derivatives end) const {
     const double h = static_cast<double>(static_cast<int64_t>(stars.step[slot])) * stars.tick;
     if constexpr (kHasTerms) add_terms(slot, h, end);
-    const Pull start = stars.memory[slot].pull;
+    const Derivatives start = stars.memory[slot].last;
     if (h > 0) move(slot, start, end, h);
     const double recent_steps = stars.memory[slot].recent_steps * std::fmax(1 - h * fading_rate, 0.0) + 1;
     stars.memory[slot] = {end, h > 0 ? next_step(start, end, h, recent_steps) : first_step(end),
@@ -134,7 +134,7 @@ struct Correct {
   ORRERY_HD double now() const { return stars.start_time + static_cast<double>(block->time) * stars.tick; }
 
   // The jerk of a force that depends on velocity needs the whole acceleration, so that comes first.
-  ORRERY_HD void add_terms(uint32_t slot, double h, Pull& end) const {
+  ORRERY_HD void add_terms(uint32_t slot, double h, Derivatives& end) const {
     using terms::Which;
     const Vec3d x = stars.position_after(slot, h);
     const Vec3d v = stars.velocity_after(slot, h);
@@ -152,7 +152,7 @@ struct Correct {
   }
 
   // The two-point rule that is exact for cubics, applied to the velocity, the position and the terms' power.
-  ORRERY_HD void move(uint32_t slot, const Pull& start, const Pull& end, double h) const {
+  ORRERY_HD void move(uint32_t slot, const Derivatives& start, const Derivatives& end, double h) const {
     const double bend = h * h * (1.0 / 12);
     const bool books_work = kHasTerms && terms_do_work && weight(slot) > 0;
     const Dual first = books_work ? power(slot, start.acceleration, now() - h) : 0;
@@ -167,11 +167,12 @@ struct Correct {
   }
 
   // Aarseth's rule, with each derivative of the acceleration multiplied by that power of h.
-  ORRERY_HD double next_step(const Pull& start, const Pull& end, double h, double recent_steps) const {
+  ORRERY_HD double next_step(const Derivatives& start, const Derivatives& end, double h,
+                             double recent_steps) const {
     const Vec3d change = start.acceleration - end.acceleration;
     const double jerk = h * norm(end.jerk);
     const double acceleration = norm(end.acceleration);
-    // What rounding alone could give is left out, or a body on which the pulls cancel would chase it for
+    // What rounding alone could give is left out, or a body on which the forces cancel would chase it for
     // ever.
     const double noise = 32 * rounding * (acceleration + typical_acceleration);
     const double snap = std::fmax(norm(6 * change + h * (2 * start.jerk + 4 * end.jerk)) - noise, 0.0);
@@ -186,10 +187,10 @@ struct Correct {
 
   // Only two derivatives are known. A body at rest has no jerk, so the time to fall onto a mass that pulls
   // this hard stands in for the third.
-  ORRERY_HD double first_step(const Pull& pull) const {
-    const double acceleration = norm(pull.acceleration) + 1e-3 * typical_acceleration;
+  ORRERY_HD double first_step(const Derivatives& last) const {
+    const double acceleration = norm(last.acceleration) + 1e-3 * typical_acceleration;
     double time = longest_step / accuracy;
-    if (acceleration < time * norm(pull.jerk)) time = acceleration / norm(pull.jerk);
+    if (acceleration < time * norm(last.jerk)) time = acceleration / norm(last.jerk);
     const double fall = std::sqrt(std::sqrt(mean_gm / acceleration) / acceleration);
     if (fall > 0 && fall < time) time = fall;
     return accuracy * time / 8;

@@ -15,9 +15,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sim/forces/pair_law_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace orrery::radau::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+namespace lanes = orrery::HWY_NAMESPACE::lanes;
 
 using Tag = hn::CappedTag<double, kNodes>;
 using Vector = hn::Vec<Tag>;
@@ -75,33 +78,24 @@ HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Node
   const size_t count = from.size();
   const Vector softening2 = hn::Set(d, square(problem.softening));
   for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
-    const auto add_to = [&](size_t c, Vector a, Vector b) HWY_ATTR {
-      hn::Store(hn::MulAdd(a, b, hn::Load(d, sum[c].at + n)), d, sum[c].at + n);
-    };
     // From the last source back, since the first is often the heaviest, and small terms should add up first.
     for (size_t i = problem.sources; i-- > 0;) {
-      Vector ax = hn::Zero(d), ay = ax, az = ax;
+      Vector own[3] = {hn::Zero(d), hn::Zero(d), hn::Zero(d)};
       for (size_t j = i + 1; j < count; ++j) {
         const auto apart = [&](size_t axis) HWY_ATTR {
           const size_t a = 3 * i + axis, b = 3 * j + axis;
           return hn::Add(hn::Sub(hn::Set(d, position[b]), hn::Set(d, position[a])),
                          hn::Sub(hn::Load(d, displacement[b].at + n), hn::Load(d, displacement[a].at + n)));
         };
-        const Vector x = apart(0), y = apart(1), z = apart(2);
-        const Vector distance2 = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, softening2)));
-        const Vector inverse3 = hn::Div(hn::Set(d, 1), hn::Mul(distance2, hn::Sqrt(distance2)));
-        const Vector on_i = hn::Mul(inverse3, hn::Set(d, gm[j]));
-        const Vector on_j = hn::Mul(inverse3, hn::Set(d, -gm[i]));
-        ax = hn::MulAdd(on_i, x, ax);
-        ay = hn::MulAdd(on_i, y, ay);
-        az = hn::MulAdd(on_i, z, az);
-        add_to(3 * j, on_j, x);
-        add_to(3 * j + 1, on_j, y);
-        add_to(3 * j + 2, on_j, z);
+        const lanes::Pair<Tag, lanes::ExactCube> pair(apart(0), apart(1), apart(2), softening2);
+        pair.add_acceleration(own, hn::Set(d, gm[j]));
+        Vector other[3];
+        for (size_t axis = 0; axis < 3; ++axis) other[axis] = hn::Load(d, sum[3 * j + axis].at + n);
+        pair.add_reaction(other, hn::Set(d, gm[i]));
+        for (size_t axis = 0; axis < 3; ++axis) hn::Store(other[axis], d, sum[3 * j + axis].at + n);
       }
-      add_to(3 * i, ax, hn::Set(d, 1));
-      add_to(3 * i + 1, ay, hn::Set(d, 1));
-      add_to(3 * i + 2, az, hn::Set(d, 1));
+      for (size_t axis = 0; axis < 3; ++axis)
+        hn::Store(hn::Add(own[axis], hn::Load(d, sum[3 * i + axis].at + n)), d, sum[3 * i + axis].at + n);
     }
   }
 }
