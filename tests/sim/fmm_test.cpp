@@ -69,7 +69,9 @@ TEST_CASE("fmm keeps the error asked for at the sizes at which it is the default
   for (const size_t count : device == "cpu" ? std::array{30'001, 120'001} : std::array{100'001, 1 << 20}) {
     for (const test::Shape& shape : test::hard_shapes()) {
       const Snapshot bodies = shape.make(count);
-      const std::vector<size_t> chosen = sample_indices(count, 400);
+      // A disc uses four fifths of the error allowed, and the 99th percentile of a small sample is noisy. So
+      // the sample is large, unless the exact sums would take too long.
+      const std::vector<size_t> chosen = sample_indices(count, count < 1 << 20 ? 2000 : 400);
       const Forces exact = test::exact_forces(bodies, 0, chosen);
       for (const double error : {1e-2, 1e-3, 1e-5}) {
         const bool too_slow = device == "cpu" && count > 100'000 && error != 1e-3;
