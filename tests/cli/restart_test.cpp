@@ -63,8 +63,9 @@ TEST_CASE("another integrator does not inherit a checkpoint's step and accuracy"
       here.run("run radau.hdf5 --until 20 --integrator hermite --out hermite.hdf5 --json");
   CHECK(outcome.says("from time 1 yr"));
   CHECK(nlohmann::json::parse(outcome.out)["energy_error"] < 1e-8);
+  here.run("convert hermite.hdf5 same_bodies.csv");
   CHECK(here.json("run hermite.hdf5 --steps 1 --integrator leapfrog")["dt"] ==
-        here.json("run planets --steps 1 --integrator leapfrog")["dt"]);
+        here.json("run same_bodies.csv --steps 1 --integrator leapfrog --softening 0")["dt"]);
 }
 
 TEST_CASE("a stored solver or precision gives way to what is asked for") {
@@ -159,7 +160,7 @@ TEST_CASE("the files of another run are neither resumed nor replaced") {
   for (const auto& [options, cause] :
        std::map<std::string, std::string>{{"--every 0.2 --resume --seed 2", "other bodies"},
                                           {"--every 0.2 --resume --dt 0.01", "dt is 0.03"},
-                                          {"--every 0.1 --resume", "--every was 0.2"},
+                                          {"--every 0.1 --resume", "interval between snapshots was 0.2"},
                                           {"--every 0.2", "--force"}}) {
     const Outcome outcome = here.attempt(sphere("--until 1 --out a.hdf5 " + options));
     CAPTURE(options, outcome.err);

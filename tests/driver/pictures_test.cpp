@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "driver/source.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "media/keyframes.hpp"

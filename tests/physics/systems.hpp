@@ -5,6 +5,7 @@
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "core/arithmetic.hpp"
 #include "sim/simulation.hpp"
 #include "support/environment.hpp"
 #include "support/shapes.hpp"

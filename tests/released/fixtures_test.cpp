@@ -33,11 +33,12 @@ std::vector<std::string> files_with(std::string_view ending) {
   return names;
 }
 
-void check_errors(const std::map<std::string, double>& found, const nlohmann::json& expected) {
+void check_errors(const std::map<std::string, double>& found, const nlohmann::json& expected,
+                  double leeway = 1e-3) {
   for (const auto& [key, error] : found) {
     CAPTURE(key);
     const double released = expected.at(key);
-    CHECK_THAT(error, WithinRel(released, 1e-3) || WithinAbs(released, 1e-14));
+    CHECK_THAT(error, WithinRel(released, leeway) || WithinAbs(released, 1e-14));
   }
 }
 
@@ -46,10 +47,12 @@ void check_report(Simulation& simulation, const nlohmann::json& expected) {
   CHECK(simulation.size() == expected.at("bodies"));
   CHECK(simulation.steps() == expected.at("total_steps"));
   CHECK_THAT(health.now.energy(), WithinRel(expected.at("energy").get<double>(), kTolerance));
-  check_errors({{"energy_error", health.energy_error},
-                {"momentum_error", health.momentum_error},
-                {"angular_momentum_error", health.angular_momentum_error}},
-               expected);
+  check_errors({{"energy_error", health.energy_error}}, expected);
+  // 1.0.0 measured the scales of these two again at each merger, so only their order of magnitude compares.
+  const double leeway = simulation.plan().settings.merge ? 0.6 : 1e-3;
+  check_errors(
+      {{"momentum_error", health.momentum_error}, {"angular_momentum_error", health.angular_momentum_error}},
+      expected, leeway);
   CHECK(health.accurate == expected.at("accurate"));
 }
 

@@ -18,9 +18,7 @@ Snapshot select_bodies(const Snapshot& bodies, const std::function<bool(size_t)>
   chosen.units = bodies.units;
   for (size_t i = 0; i < bodies.size(); ++i) {
     if (!keep(i)) continue;
-    chosen.mass.push_back(bodies.mass[i]);
-    chosen.position.push_back(bodies.position[i]);
-    chosen.velocity.push_back(bodies.velocity[i]);
+    chosen.add(bodies.mass[i], bodies.position[i], bodies.velocity[i]);
   }
   return chosen;
 }

@@ -30,16 +30,16 @@ TEST_CASE("the trust panel finds a step too long, and its button cures that") {
 
   const double error = health(user).energy_error;
   play_until(user, [&] { return health(user).now.time > 0.5; });
-  CHECK(health(user).verdict == "accurate since the settings last changed");
+  CHECK(health(user).verdict.starts_with("accurate since the settings last changed; an energy error of "));
   CHECK(std::abs(health(user).energy_error - error) < 1e-12);
 }
 
 TEST_CASE("the trust panel books what damping takes") {
   User user("figure-eight", {{"damping", "0.1"}});
   user.open_card("Trust");
-  CHECK_FALSE(user.sees("Damping"));
-  play_until(user, [&] { return user.sees("Damping"); });
-  CHECK(health(user).damped_energy > 0);
+  CHECK_FALSE(user.sees("Drag and potentials"));
+  play_until(user, [&] { return user.sees("Drag and potentials"); });
+  CHECK(health(user).work < -0);
   CHECK(health(user).verdict == "accurate");
 }
 

@@ -5,7 +5,7 @@
 // The change in the bodies' energy in each other's field is summed exactly where that is cheap. Otherwise it
 // comes from the accelerations that the integrator has. A member at an offset d from its group's centre of
 // mass moves through the field of everything outside the group, and by the trapezoid rule the group gains
-// the sum of m a . d / 2, with a the outside acceleration. That is exact up to the tidal field's gradient.
+// the sum of m a . d / 2, with a the outside acceleration. That is exact in a uniform tidal field.
 
 #include "sim/collisions/merged_groups.hpp"
 #include "sim/diagnostics/diagnostics.hpp"
@@ -16,7 +16,8 @@ namespace orrery::collisions {
 
 struct Outcome {
   MergerChange change;
-  // False if a group's own forces were so strong that their rounding would spoil its mean acceleration.
+  // Whether the next half kick may use the accelerations from before the mergers. Not if a heavy body has
+  // moved, or if a group's own forces were so strong that their rounding would spoil its mean.
   bool accelerations_hold = true;
 
   ORRERY_HD Outcome operator+(const Outcome& b) const {
@@ -68,6 +69,7 @@ struct MemberChange {
   double time;
   const Vec3d* acceleration;  // by slot; null if the integrator has none
   double strongest_acceleration;
+  double heaviest_to_move;
   ForceRequest inside;  // by member, if the change of mutual energy is to be estimated here
 
   ORRERY_HD Field field_of_own_group(const Member& member, size_t k) const {
@@ -96,9 +98,10 @@ struct MemberChange {
       const Field own = field_of_own_group(member, k);
       energy += (dot(acceleration[member.slot] - from_terms - own.acceleration, offset) - own.potential) / 2;
     }
-    return {{m * energy, -m * cross(offset, drift)},
-            acceleration == nullptr ||
-                m * norm(acceleration[member.slot]) < groups.mass(member) * strongest_acceleration};
+    const bool is_light = m <= heaviest_to_move || member.slot == groups.heaviest[member.first].index;
+    const bool holds = acceleration != nullptr && is_light &&
+                       m * norm(acceleration[member.slot]) < groups.mass(member) * strongest_acceleration;
+    return {{m * energy, -m * cross(offset, drift)}, holds};
   }
 };
 
@@ -108,13 +111,22 @@ class MergerEnergy {
   Outcome measure(Exec& exec, const Plan& plan, ForceModel<Exec>& forces, const Particles<Exec>& bodies,
                   const ContactTest& test, const MergedGroups& groups, const Vec3d* acceleration,
                   double time) {
-    constexpr size_t kFewMembers = 16;
     constexpr size_t kFewPairs = size_t{1} << 20;
-    const bool is_exact = acceleration == nullptr || groups.count <= kFewMembers ||
+    // An exact sum for this many members costs a few hundredths of a force evaluation.
+    const size_t few_members = std::max<size_t>(16, plan.solver->all_pairs ? test.massive_count / 512 : 0);
+    const bool is_exact = acceleration == nullptr || groups.count <= few_members ||
                           groups.count * test.massive_count <= kFewPairs;
+    // Among fewer bodies than this, each one matters, and a force evaluation costs little.
+    constexpr size_t kManyBodies = 4096;
     const double typical_acceleration =
         plan.gravitational_constant * bodies.total_mass() / square(plan.scales.length);
-    MemberChange change{test, groups, forces.terms(), time, acceleration, 1e4 * typical_acceleration};
+    MemberChange change{test,
+                        groups,
+                        forces.terms(),
+                        time,
+                        acceleration,
+                        1e4 * typical_acceleration,
+                        test.massive_count < kManyBodies ? 0 : bodies.total_mass() / kManyBodies};
     if (!is_exact) change.inside = fields_inside_groups(exec, plan, forces, test, groups);
     Outcome outcome = exec.reduce(groups.count, Outcome{}, change, std::plus<>());
     if (is_exact)

@@ -1,0 +1,180 @@
+// Mergers among many bodies, against a look at every pair and against the energy summed before and after.
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <numeric>
+
+#include "core/random.hpp"
+#include "physics/systems.hpp"
+#include "sim/collisions/contacts.hpp"
+
+using namespace orrery;
+using namespace orrery::test;
+
+namespace {
+
+constexpr double kStep = 0.01;
+
+// Sizes and speeds over many decades, with tracers, clumps, bulk motion and perhaps a flat or distant part.
+Snapshot motley_swarm(uint64_t seed, size_t count) {
+  Random random(seed);
+  Snapshot bodies = plummer_sphere(count, seed);
+  bodies.radius.resize(count);
+  const double tracers = seed % 3 == 0 ? 0 : random.uniform(0, 0.8);
+  const double odd_share = seed % 2 == 0 ? 0.003 : 0.05;
+  for (size_t i = 0; i < count; ++i) {
+    bodies.radius[i] = 0.04 * random.uniform(0.5, 1.5);
+    bodies.mass[i] *= random.uniform(0.1, 2);
+    if (random.uniform() < odd_share) bodies.radius[i] *= std::pow(10, random.uniform(0, 1));
+    if (random.uniform() < odd_share) bodies.velocity[i] *= std::pow(10, random.uniform(0, 4));
+    if (random.uniform() < tracers) bodies.mass[i] = 0;
+    if (seed % 4 == 1 && i % 2 == 0) bodies.position[i].z = bodies.velocity[i].z = 0;
+    if (seed % 4 == 2 && i % 2 == 0) bodies.position[i].x += 3e7, bodies.velocity[i].y += 30;
+  }
+  bodies.velocity[count / 2] *= 1e9;
+  return bodies;
+}
+
+// One round, with a look at every pair. Returns whether any bodies merged.
+bool merge_by_hand(Snapshot& bodies) {
+  const size_t count = bodies.size();
+  const collisions::ContactTest test{.mass = bodies.mass.data(),
+                                     .position = bodies.position.data(),
+                                     .velocity = bodies.velocity.data(),
+                                     .radius = bodies.radius.data(),
+                                     .gravitational_constant = 1,
+                                     .softening2 = 1e-4,
+                                     .horizon = kStep};
+  std::vector<size_t> group(count);
+  std::iota(group.begin(), group.end(), 0);
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t j = 0; j < i && bodies.mass[i] > 0; ++j) {
+      if (bodies.mass[j] > 0 && test.touch(i, j))
+        std::ranges::replace(group, size_t{group[i]}, size_t{group[j]});
+    }
+  }
+  std::vector<uint32_t> kept;
+  Snapshot merged = bodies;
+  for (size_t i = 0; i < count; ++i) {
+    bool survives = true;
+    for (size_t j = 0; j < count && survives; ++j)
+      survives = bodies.mass[i] > 0 ? group[j] != group[i] || bodies.mass[j] <= bodies.mass[i]
+                                    : bodies.mass[j] == 0 || !test.touch(i, j);
+    if (!survives) continue;
+    kept.push_back(i);
+    for (size_t j = 0; j < count; ++j) {
+      if (j == i || group[j] != group[i]) continue;
+      merged.mass[i] += bodies.mass[j];
+      merged.position[i] += (bodies.position[j] - merged.position[i]) * (bodies.mass[j] / merged.mass[i]);
+      merged.velocity[i] += (bodies.velocity[j] - merged.velocity[i]) * (bodies.mass[j] / merged.mass[i]);
+      merged.radius[i] = std::cbrt(std::pow(merged.radius[i], 3) + std::pow(bodies.radius[j], 3));
+    }
+  }
+  keep_rows(merged, kept);
+  bodies = merged;
+  return kept.size() < count;
+}
+
+SimulationSettings merging_on(const std::string& device, double softening = 0.01) {
+  return {.device = device,
+          .precision = "double",
+          .integrator = "leapfrog",
+          .dt = kStep,
+          .softening = softening,
+          .merge = true};
+}
+
+}  // namespace
+
+TEST_CASE("Among bodies of all sizes and speeds, the same ones merge as by a look at every pair",
+          "[gpu][sanitize]") {
+  const std::string device = each_device();
+  const uint64_t seed = GENERATE(range(1, 9));
+  CAPTURE(seed);
+  Snapshot expected = motley_swarm(seed, 700);
+  Simulation simulation(expected, merging_on(device));
+  simulation.advance(0);
+  while (merge_by_hand(expected)) {
+  }
+  const Snapshot found = simulation.snapshot();
+  CHECK(found.size() < 695);
+  REQUIRE(found.id == expected.id);
+  CHECK(farthest_apart(found, expected) < 1e-7);
+  for (size_t i = 0; i < found.size(); i += 7)
+    CHECK_THAT(found.radius[i], WithinRel(expected.radius[i], 1e-12));
+}
+
+TEST_CASE("The order of the rows does not change which bodies merge", "[gpu]") {
+  const std::string device = each_device();
+  Snapshot bodies = motley_swarm(GENERATE(4, 7), 5000);
+  const auto survivors = [&] {
+    Simulation simulation(bodies, merging_on(device));
+    simulation.advance(0);
+    std::vector<uint64_t> ids = simulation.labels().id;
+    std::ranges::sort(ids);
+    return ids;
+  };
+  const std::vector<uint64_t> forwards = survivors();
+  std::vector<uint32_t> backwards(bodies.size());
+  std::iota(backwards.rbegin(), backwards.rend(), 0);
+  keep_rows(bodies, backwards);
+  CHECK((survivors() == forwards));
+}
+
+TEST_CASE("What is booked for many mergers is what the energy loses", "[gpu]") {
+  SimulationSettings settings = merging_on(each_device(), GENERATE(0.0, 0.02));
+  Snapshot bodies = plummer_sphere(8000);
+  bodies.radius.assign(bodies.size(), 0.02);
+  // The pull among bodies that are swallowed together is estimated, to a thousandth of their share of the
+  // mass.
+  double allowed_error = 1e-4;
+  SECTION("in pairs") {}
+  SECTION("with a huge body") {
+    bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}, allowed_error = 3e-4;
+  }
+  SECTION("with a huge and heavy one") {
+    bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}, bodies.mass[5] = 0.3, allowed_error = 3e-4;
+  }
+  SECTION("in a potential") { settings.potential = "hernquist(mass=3, radius=0.5, x=0.2)"; }
+  Simulation simulation(bodies, settings);
+  simulation.advance(0);
+  REQUIRE(simulation.size() < 7800);
+  const Health health = simulation.health();
+  CHECK(std::abs(health.merged_energy) > 1e-3 * std::abs(health.now.energy()));
+  CHECK(health.energy_error < allowed_error);
+  CHECK(health.angular_momentum_error < 1e-12);
+}
+
+TEST_CASE("Under fmm, a run with mergers in every step keeps its books and restarts with the same bits",
+          "[gpu]") {
+  const std::string device = each_device();
+  Snapshot bodies = plummer_sphere(device == "cpu" ? 32'000 : 150'000);
+  bodies.radius.assign(bodies.size(), 0.002);
+  bodies.radius[9] = 0.15, bodies.position[9] = {0.5, 0, 0};
+  const SimulationSettings settings{.device = device, .merge = true};
+  Simulation unbroken(bodies, settings);
+  REQUIRE(unbroken.plan().solver->name == "fmm");
+  unbroken.advance(3);
+  Simulation resumed = resume(unbroken.snapshot(), device);
+  const size_t halfway = unbroken.size();
+  unbroken.advance(3);
+  resumed.advance(3);
+  CHECK(unbroken.size() < halfway - 30);
+  CHECK(same_bits(resumed.snapshot(), unbroken.snapshot()));
+  const Health health = unbroken.health();
+  CHECK(health.energy_error < 1e-4);
+  CHECK(health.momentum_error < 1e-6);
+}
+
+TEST_CASE("Ten thousand bodies at one point, or in one chain, become one", "[gpu]") {
+  const double spacing = GENERATE(0.0, 1.0);
+  Snapshot bodies;
+  for (int k = 0; k < 10'000; ++k) bodies.add(1e-12, {spacing * (k * 7919 % 10'000), 0, 0}, {});
+  SimulationSettings settings = merging_on(each_device());
+  settings.merge_radius = 0.6;
+  Simulation simulation(bodies, settings);
+  simulation.advance(0);
+  REQUIRE(simulation.size() == 1);
+  CHECK_THAT(simulation.body(0).position.x, WithinAbs(spacing * 4999.5, 1e-9));
+}
