@@ -18,6 +18,8 @@ class AtomicFile {
 
   void write(std::string_view bytes);
 
+  const std::filesystem::path& path() const { return path_; }
+
   // An empty file with the same extension, for a library or a program that writes by name.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 

@@ -98,8 +98,10 @@ void settle_units(FileContents& contents, const Format& format, const std::optio
     units = *asked;
     contents.units_origin = UnitsOrigin::User;
     origin = "as asked";
+  } else if (!contents.evidence_for_units.empty()) {
+    origin = fmt::format("since {}; set the units to change that", contents.evidence_for_units);
   } else {
-    if (!contents.obstacle) contents.obstacle = doubt_about_units(contents.snapshot);
+    if (!contents.obstacle) contents.obstacle = doubt_about_units(contents.snapshot, contents.likely_units);
     contents.snapshot.units_are_doubtful = contents.obstacle.has_value();
     origin = fmt::format("the convention for {} files; set the units to change that", format.name);
   }

@@ -22,7 +22,7 @@ InputFile::InputFile(const std::filesystem::path& path) : path_(path) {
   size_ = std::filesystem::file_size(path, error);
   if (error) throw Error(error.message());
   if (size_ == 0) throw Error("the file is empty");
-  head_ = read(0, std::min<uint64_t>(size_, 1 << 16), "the header");
+  head_ = read(0, std::min<uint64_t>(size_, kHeadBytes), "the header");
 }
 
 void InputFile::require(uint64_t end, std::string_view what) const {

@@ -14,6 +14,8 @@ namespace orrery {
 // A file that is read piece by piece, so that it is never in memory whole.
 class InputFile {
  public:
+  static constexpr size_t kHeadBytes = 1 << 16;
+
   // Throws an Error if the file is missing, unreadable or empty.
   explicit InputFile(const std::filesystem::path& path);
 

@@ -15,12 +15,14 @@ inline void note_gas(FileContents& contents, uint64_t count) {
 }
 
 // Such a file's "time" is its scale factor, so the clock starts at zero.
-inline void note_cosmology(FileContents& contents, double scale_factor) {
+inline void note_cosmology(FileContents& contents, double scale_factor, bool units_have_factors = false) {
   contents.snapshot.time = 0;
   contents.notes.push_back(fmt::format(
       "This cosmological snapshot (a = {:.4g}) loads as an isolated system at time 0: no expansion, "
-      "no periodic box, and values as stored, with no factors of a or h.",
-      scale_factor));
+      "no periodic box, and values as stored, {}.",
+      scale_factor,
+      units_have_factors ? "in units that hold the factors of a and h which the file states"
+                         : "with no factors of a or h"));
 }
 
 inline void note_box(FileContents& contents, double size) {

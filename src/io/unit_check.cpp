@@ -24,6 +24,7 @@ struct Range {
 };
 
 // Of v² over the potential.
+constexpr Range kVirialised{0.2, 2};
 constexpr Range kBound{0.1, 2.5};
 constexpr Range kPlausible{0.01, 15};
 constexpr Range kConceivable{1e-6, 1e6};
@@ -68,7 +69,7 @@ double implied_constant(const Snapshot& bodies, double total_mass, size_t heavie
 
 }  // namespace
 
-std::optional<Error> doubt_about_units(const Snapshot& snapshot) {
+std::optional<Error> doubt_about_units(const Snapshot& snapshot, std::span<const std::string_view> likely) {
   const double total_mass = std::accumulate(snapshot.mass.begin(), snapshot.mass.end(), 0.0);
   if (!(total_mass > 0)) return {};
   const size_t heaviest = std::ranges::max_element(snapshot.mass) - snapshot.mass.begin();
@@ -80,14 +81,21 @@ std::optional<Error> doubt_about_units(const Snapshot& snapshot) {
   const bool is_normalised = std::abs(total_mass - 1) < 1e-3 && snapshot.mass[heaviest] < 0.2;
   if (is_normalised && !snapshot.units.is_physical() && ratio < 1) return {};
 
+  const auto fit_of = [&](std::string_view name) {
+    return implied / parse_units(name).gravitational_constant();
+  };
+  std::vector<std::string_view> fitting;
+  std::ranges::copy_if(likely.empty() ? std::span(kCommonUnits) : likely, std::back_inserter(fitting),
+                       [&](std::string_view name) { return kBound.holds(fit_of(name)); });
+  if (fitting.empty() && kConceivable.holds(ratio)) return {};
+
   std::vector<Suggestion> suggestions;
-  for (const std::string_view name : kCommonUnits) {
-    if (kBound.holds(implied / parse_units(name).gravitational_constant()))
-      suggestions.push_back({"Its numbers fit", "units", std::string(name)});
+  if (fitting.size() == 1 && kVirialised.holds(fit_of(fitting.front()))) {
+    suggestions.push_back({"Its numbers fit", "units", std::string(fitting.front())});
+  } else {
+    suggestions.push_back(
+        {"No one set of units clearly fits. Give its length, mass and velocity in", "units"});
   }
-  if (suggestions.empty() && kConceivable.holds(ratio)) return {};
-  if (suggestions.empty())
-    suggestions.push_back({"Give its length, mass and velocity, as in", "units", "au,kg,au/day"});
   suggestions.push_back({"To run it as it is, give", "units", units_text(snapshot.units)});
   return Error(ErrorCode::UnitsNeeded,
                fmt::format("the file does not state its units, and in {} its bodies move {:.3g} times too {} "

@@ -4,10 +4,14 @@
 
 #include <fmt/format.h>
 
-#include "core/error.hpp"
+#include <set>
+
+#include "core/memory.hpp"
+#include "core/text.hpp"
 #include "io/byte_order.hpp"
 #include "io/gadget/parts.hpp"
 #include "io/input_file.hpp"
+#include "io/other_columns.hpp"
 
 namespace orrery {
 namespace {
@@ -52,6 +56,7 @@ PartHeader parse_classic_header(const char* bytes, std::endian order) {
                     .time = load<double>(bytes + 72, order),
                     .redshift = load<double>(bytes + 80, order),
                     .box_size = load<double>(bytes + 128, order),
+                    .omega_matter = load<double>(bytes + 136, order),
                     .part_count = load<int32_t>(bytes + 124, order)};
   // The totals' high words are left out: they are zero below the limit on bodies, or junk in old files.
   for (size_t t = 0; t < kStandardTypes; ++t) {
@@ -122,7 +127,43 @@ class GadgetFile {
     }
   }
 
+  // Blocks of one number for each gas particle or for each body. The names of the rest go to `left_out`.
+  void read_other_blocks(Snapshot& bodies, size_t first, std::set<std::string>& left_out) {
+    for (const OtherBlock& block : others_) {
+      const bool is_of_gas = is_one_of(block.name, "U RHO NE NH HSML SFR ENDT");
+      const uint64_t count = is_of_gas ? header_.types[0].count : header_.count();
+      if (block.bytes == 0) continue;
+      if (!(is_of_gas || is_one_of(block.name, "POT TSTP")) ||
+          (block.bytes != 4 * count && block.bytes != 8 * count)) {
+        left_out.insert(block.name);
+        continue;
+      }
+      require_host_memory(static_cast<double>(bodies.size()) * sizeof(double), "the block " + block.name);
+      std::vector<double>& values = *other_column<double>(bodies, block.name);
+      const size_t width = block.bytes / count;
+      for_each_item(block.offset, count, width, [&](size_t k, const char* bytes) {
+        values[first + k] = load_real(bytes, width, order());
+      });
+    }
+  }
+
  private:
+  struct OtherBlock {
+    std::string name;
+    uint64_t offset, bytes;
+  };
+
+  // Without labels, only the gas's first two blocks are the same in every version of GADGET.
+  void pass_other_block(std::string name) {
+    if (!encoding_.has_labels) {
+      const bool is_known = header_.types[0].count > 0 && others_.size() < 2;
+      name = !is_known ? "a block with no label" : others_.empty() ? "U" : "RHO";
+    }
+    const uint64_t bytes = marker(next_, "a further block");
+    const uint64_t offset = pass_record(bytes, "a further block");
+    if (others_.size() < kMostOtherColumns) others_.push_back({std::move(name), offset, bytes});
+  }
+
   std::endian order() const { return encoding_.order; }
 
   uint32_t marker(uint64_t offset, std::string_view what) {
@@ -176,14 +217,15 @@ class GadgetFile {
     while (next_ < file_.size()) {
       auto block = std::ranges::find_if(blocks_, is_missing);
       if (block == blocks_.end() && 24 * count > UINT32_MAX) break;
+      std::string_view label;
       if (encoding_.has_labels) {
-        const std::string_view label = file_.read(pass_record(8, "a block's label"), 4, "a block's label");
+        label = file_.read(pass_record(8, "a block's label"), 4, "a block's label");
         block = std::ranges::find(blocks_, label, &Block::label);
       }
       if (block != blocks_.end() && block->values > 0) {
         take_block(*block);
       } else {
-        pass_record(marker(next_, "a further block"), "a further block");
+        pass_other_block(std::string(trim(label)));
       }
     }
     if (const auto block = std::ranges::find_if(blocks_, is_missing); block != blocks_.end()) {
@@ -211,6 +253,7 @@ class GadgetFile {
   Encoding encoding_{};
   PartHeader header_;
   std::array<Block, 4> blocks_;
+  std::vector<OtherBlock> others_;
   uint64_t next_ = 0;
 };
 
@@ -226,14 +269,19 @@ bool is_gadget2(const InputFile& file) {
   return encoding && encoding->has_labels;
 }
 
-void read_gadget(InputFile& file, const SourceSettings& /*settings*/, FileContents& contents) {
-  const auto read_bodies = [](const auto& path, const PartHeader& header, Snapshot& bodies, size_t first) {
+void read_gadget(InputFile& file, const SourceSettings& settings, FileContents& contents) {
+  std::set<std::string> left_out;
+  const auto read_header = [](const auto& path) { return GadgetFile(path).header(); };
+  const auto read_bodies = [&](const auto& path, const PartHeader& header, Snapshot& bodies, size_t first) {
     GadgetFile part(path);
     if (part.header().count() != header.count()) throw Error("the file changed while it was read");
     part.read_bodies(bodies, first);
+    if (settings.other_columns) part.read_other_blocks(bodies, first, left_out);
   };
-  read_parts(file.path(), {[](const auto& path) { return GadgetFile(path).header(); }, read_bodies},
-             contents);
+  describe_run(read_parts(file.path(), {read_header, read_bodies}, contents), contents);
+  note_other_columns(contents);
+  if (!left_out.empty())
+    contents.notes.push_back(fmt::format("Blocks left out: {}.", listed({left_out.begin(), left_out.end()})));
 }
 
 }  // namespace orrery

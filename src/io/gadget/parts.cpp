@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "io/input_file.hpp"
@@ -68,6 +70,7 @@ std::vector<Part> find_parts(const fs::path& path, const PartReader& reader) {
 }
 
 // Tools that cut bodies out of a single file often leave its totals stale, and GADGET accepts that.
+// SWIFT's totals count a type that it was told not to write.
 void check_totals(const std::vector<Part>& parts, Notes& notes) {
   const auto& stated = parts.front().header.types;
   if (std::ranges::all_of(stated, [](auto type) { return type.total == 0; })) return;
@@ -77,8 +80,26 @@ void check_totals(const std::vector<Part>& parts, Notes& notes) {
     if (count == stated[type].total) continue;
     const std::string mismatch = fmt::format("header counts {} bodies of type {} in all, but {} are stored",
                                              stated[type].total, type, count);
-    if (parts.size() > 1) throw Error("its " + mismatch);
+    if (parts.size() > 1 && count > 0) throw Error("its " + mismatch);
     notes.push_back(fmt::format("The {}.", mismatch));
+  }
+}
+
+// A whole box has the mean density of its universe, less the baryons if they were left out. With h in the
+// units of both length and mass, that density is 3 Ω (100 km/s/Mpc)² / (8 π G).
+void find_units_of_box(const PartHeader& header, FileContents& contents) {
+  contents.likely_units = {"galactic", "Mpc,1e10Msun,km/s"};
+  const std::vector<double>& masses = contents.snapshot.mass;
+  const double density = std::accumulate(masses.begin(), masses.end(), 0.0) / std::pow(header.box_size, 3);
+  for (const std::string_view name : contents.likely_units) {
+    const Units units = parse_units(name);
+    const double hubble = 100 * units.length_in_m / (1e6 * kParsec);
+    const double critical = 3 * hubble * hubble / (8 * std::numbers::pi * units.gravitational_constant());
+    const double ratio = density / (header.omega_matter * critical);
+    if (!(ratio > 0.7 && ratio < 1.1)) continue;
+    contents.snapshot.units = units;
+    contents.evidence_for_units =
+        fmt::format("the box's mean density shows lengths in {}/h", unit_name(Dimension::Length, units));
   }
 }
 
@@ -99,7 +120,7 @@ bool looks_cosmological(const PartHeader& header, double omega_lambda) {
          (header.redshift > 1e-6 || (omega_lambda > 0 && header.box_size > 0));
 }
 
-void read_parts(const fs::path& path, const PartReader& reader, FileContents& contents) {
+PartHeader read_parts(const fs::path& path, const PartReader& reader, FileContents& contents) {
   const std::vector<Part> parts = find_parts(path, reader);
   check_totals(parts, contents.notes);
   uint64_t count = 0;
@@ -124,13 +145,20 @@ void read_parts(const fs::path& path, const PartReader& reader, FileContents& co
   bodies.time = header.time;
   if (parts.size() > 1)
     contents.notes.push_back(fmt::format("Read all {} parts of the snapshot.", parts.size()));
+  return header;
+}
+
+void describe_run(const PartHeader& header, FileContents& contents, bool units_have_factors) {
   if (header.is_cosmological) {
-    note_cosmology(contents, 1 / (1 + header.redshift));
+    note_cosmology(contents, header.scale_factor(), units_have_factors);
+    if (contents.units_origin != UnitsOrigin::File) find_units_of_box(header, contents);
   } else {
     note_box(contents, header.box_size);
   }
-  note_gas(contents, std::ranges::count(bodies.kind, Kind::Gas));
+  note_gas(contents, std::ranges::count(contents.snapshot.kind, Kind::Gas));
 }
+
+bool is_named_as_part(const fs::path& path) { return has_part_number(path) || has_part_number(path.stem()); }
 
 fs::path first_part_if_missing(const fs::path& path) {
   std::error_code ignored;

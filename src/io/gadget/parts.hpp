@@ -31,8 +31,11 @@ struct PartHeader {
   double time = 0;
   double redshift = 0;
   double box_size = 0;
+  double omega_matter = 0;
   int64_t part_count = 1;
   bool is_cosmological = false;
+
+  double scale_factor() const { return is_cosmological ? 1 / (1 + redshift) : 1; }
 
   // Throws an Error past the limit on bodies.
   uint64_t count() const;
@@ -48,8 +51,14 @@ struct PartReader {
   std::function<void(const std::filesystem::path&, const PartHeader&, Snapshot&, size_t first)> read_bodies;
 };
 
-// Reads every part of the snapshot that `path` is one part of.
-void read_parts(const std::filesystem::path& path, const PartReader& reader, FileContents& contents);
+// Reads every part of the snapshot that `path` is one part of, and returns the first one's header.
+PartHeader read_parts(const std::filesystem::path& path, const PartReader& reader, FileContents& contents);
+
+// Says what Orrery leaves out of such a run. Finds a cosmological box's units, unless they are stated.
+void describe_run(const PartHeader& header, FileContents& contents, bool units_have_factors = false);
+
+// Whether it is named as a part is: snap.3 or snap.3.hdf5.
+bool is_named_as_part(const std::filesystem::path& path);
 
 // "snap.0" or "snap.0.hdf5" if there is no "snap", which is how GADGET's parameter files name a snapshot.
 std::filesystem::path first_part_if_missing(const std::filesystem::path& path);

@@ -15,10 +15,8 @@ constexpr auto kDimensions =
 constexpr auto kMergeRules =
     std::to_array<std::string_view>({"keep-heaviest", "sum", "mass-weighted", "add-volumes"});
 
-// A column's name is the user's text, which HDF5 might take for a path.
 std::string dataset_name(const std::string& name, size_t place) {
-  const bool is_plain = !name.empty() && name != "." && name.find_first_of("/#") == std::string::npos;
-  return is_plain ? name : fmt::format("#{}", place);
+  return is_plain_name(name) ? name : fmt::format("#{}", place);
 }
 
 size_t read_choice(const Dataset& dataset, const std::string& attribute,

@@ -4,8 +4,10 @@
 #include <hdf5.h>
 
 #include <array>
+#include <cstring>
 
 #include "core/error.hpp"
+#include "core/memory.hpp"
 #include "core/text.hpp"
 
 namespace orrery::hdf5 {
@@ -90,6 +92,22 @@ void require_sources(hid_t dataset, hid_t creation, const std::string& name) {
   }
 }
 
+// HDF5's own message speaks only of the folder in which it looked for plug-ins.
+void require_filters(hid_t dataset, const std::string& name) {
+  const Handle creation(H5Dget_create_plist(dataset), "reading", name);
+  for (int k = 0; k < H5Pget_nfilters(creation); ++k) {
+    std::array<char, 64> title{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(creation, k, nullptr, nullptr, nullptr, title.size() - 1, title.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    throw Error(fmt::format(
+        "reading {} failed: it is compressed with the filter {:?} (number {}), which this HDF5 library "
+        "lacks. "
+        "Save it again with gzip or no compression, or name the filter's plug-in folder in HDF5_PLUGIN_PATH",
+        name, std::string_view(title.data()), filter));
+  }
+}
+
 }  // namespace
 
 std::unique_lock<std::mutex> lock_library() {
@@ -114,6 +132,19 @@ uint64_t Dataset::value_count() const {
                name_);
 }
 
+Dataset::Holds Dataset::holds() const {
+  const H5T_class_t type = H5Tget_class(Handle(H5Dget_type(handle_), "reading", name_));
+  if (type == H5T_INTEGER || type == H5T_ENUM) return Holds::Integers;
+  return type == H5T_FLOAT ? Holds::Reals : type == H5T_STRING ? Holds::Texts : Holds::Other;
+}
+
+uint64_t Dataset::row_count() const {
+  std::array<hsize_t, H5S_MAX_RANK> shape{};
+  check(H5Sget_simple_extent_dims(Handle(H5Dget_space(handle_), "reading", name_), shape.data(), nullptr),
+        "reading", name_);
+  return shape[0];
+}
+
 void Dataset::require_shape(uint64_t rows, size_t width) const {
   std::array<hsize_t, H5S_MAX_RANK> shape{};
   const Handle space(H5Dget_space(handle_), "reading", name_);
@@ -134,12 +165,25 @@ void Dataset::require_shape(uint64_t rows, size_t width) const {
 
 void Dataset::read_rows(RowType type, void* rows, size_t count) const {
   require_shape(count, type.width);
-  if (count > 0)
-    check(H5Dread(handle_, native_type(type.number), H5S_ALL, H5S_ALL, H5P_DEFAULT, rows), "reading", name_);
+  if (count == 0 || H5Dread(handle_, native_type(type.number), H5S_ALL, H5S_ALL, H5P_DEFAULT, rows) >= 0)
+    return;
+  const std::string problem = last_problem();
+  require_filters(handle_, name_);
+  throw Error(fmt::format("reading {} failed: {}", name_, problem));
 }
 
 std::vector<std::string> Dataset::read_texts(size_t count) const {
   require_shape(count, 1);
+  if (const Handle type(H5Dget_type(handle_), "reading", name_);
+      H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0) {
+    const size_t width = H5Tget_size(type);
+    require_host_memory(2.0 * static_cast<double>(count) * static_cast<double>(width), name_);
+    std::string bytes(count * width, '\0');
+    check(H5Dread(handle_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()), "reading", name_);
+    std::vector<std::string> texts(count);
+    for (size_t k = 0; k < count; ++k) texts[k].assign(&bytes[k * width], strnlen(&bytes[k * width], width));
+    return texts;
+  }
   std::vector<char*> pointers(count);
   check(H5Dread(handle_, text_type(H5T_VARIABLE), H5S_ALL, H5S_ALL, H5P_DEFAULT,
                 static_cast<void*>(pointers.data())),
@@ -189,6 +233,18 @@ std::vector<std::string> Group::members() const {
   };
   check(H5Literate(handle_, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names), "reading", name_);
   return names;
+}
+
+std::vector<std::string> Group::datasets() const {
+  std::vector<std::string> paths;
+  const auto add = [](hid_t group, const char* path, const H5L_info_t*, void* list) -> herr_t {
+    const hid_t object = H5Oopen(group, path, H5P_DEFAULT);
+    if (object < 0) return 0;
+    if (H5Iget_type(object) == H5I_DATASET) static_cast<std::vector<std::string>*>(list)->emplace_back(path);
+    return H5Oclose(object);
+  };
+  check(H5Lvisit(handle_, H5_INDEX_NAME, H5_ITER_INC, add, &paths), "reading", name_);
+  return paths;
 }
 
 Group Group::group(const std::string& member) const {

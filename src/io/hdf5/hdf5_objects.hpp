@@ -18,6 +18,11 @@ namespace orrery::hdf5 {
 // Hold it for as long as any object below lives: most builds of HDF5 allow one thread at a time.
 [[nodiscard]] std::unique_lock<std::mutex> lock_library();
 
+// False for text that HDF5 might take for a path.
+inline bool is_plain_name(const std::string& name) {
+  return !name.empty() && name != "." && name.find_first_of(std::string_view("/#\0", 3)) == std::string::npos;
+}
+
 enum class Number { Byte, UInt16, Int32, UInt32, UInt64, Int64, Double };
 
 // How one entry of a column is stored.
@@ -91,7 +96,11 @@ class Dataset : public Object {
  public:
   using Object::Object;
 
+  enum class Holds { Reals, Integers, Texts, Other };
+
+  Holds holds() const;
   uint64_t value_count() const;
+  uint64_t row_count() const;
 
   // Throws unless it holds `rows` rows of `width` values, and the file, or the files it points to, can hold
   // them.
@@ -108,6 +117,15 @@ class Dataset : public Object {
     require_shape(count, row_type(rows.data()).width);
     rows.resize(count);
     read(rows.data(), count);
+  }
+
+  // Rows of `width` numbers, one after another.
+  template <class T>
+  std::vector<T> read_table(size_t count, size_t width) const {
+    require_shape(count, width);
+    std::vector<T> values(count * width);
+    read_rows({row_type(values.data()).number, width}, values.data(), count);
+    return values;
   }
 
   std::vector<std::string> read_texts(size_t count) const;
@@ -132,6 +150,8 @@ class Group : public Object {
 
   bool has(const std::string& member) const;
   std::vector<std::string> members() const;
+  // The paths of the datasets in it and in the groups under it.
+  std::vector<std::string> datasets() const;
   Group group(const std::string& member) const;
   Dataset dataset(const std::string& member) const;
 

@@ -3,29 +3,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "core/error.hpp"
-#include "io/gadget/parts.hpp"
 #include "io/hdf5/hdf5_format.hpp"
+#include "io/hdf5/other_datasets.hpp"
 #include "io/hdf5/own_group.hpp"
+#include "io/hdf5/run_facts.hpp"
 #include "io/input_file.hpp"
+#include "io/other_columns.hpp"
 
 namespace orrery {
 namespace {
 
+namespace fs = std::filesystem;
+using hdf5::Dataset;
+using hdf5::find_number;
 using hdf5::Group;
-using Names = std::initializer_list<const char*>;
-
-// The codes keep the same facts under different names, in different groups.
-std::optional<double> find_number(const Group& file, Names groups, Names attributes) {
-  for (const char* group : groups) {
-    if (!file.has(group)) continue;
-    for (const char* attribute : attributes) {
-      if (const auto value = file.group(group).number(attribute)) return value;
-    }
-  }
-  return {};
-}
+using hdf5::Names;
 
 std::optional<std::string> find_member(const Group& group, Names names) {
   const auto* found = std::ranges::find_if(names, [&](const char* name) { return group.has(name); });
@@ -39,122 +33,183 @@ uint64_t whole_count(double value) {
   return static_cast<uint64_t>(value);
 }
 
-// AREPO's Monte Carlo tracers have ids, but no place of their own.
-bool holds_no_bodies(const Group& file, size_t type) {
-  return file.has(type_name(type)) && file.group(type_name(type)).has("TracerID");
-}
-
-PartHeader read_header(const std::filesystem::path& path) {
-  const Group file = Group::open_file(path);
-  if (!file.has("Header"))
-    throw Error("it is HDF5, but has no /Header group, so it is not a snapshot in GADGET's layout");
-  const Group stated = file.group("Header");
-  std::vector<double> counts = stated.numbers("NumPart_ThisFile");
-  std::vector<double> totals = stated.numbers("NumPart_Total");
-  std::vector<double> masses = stated.numbers("MassTable");
-  if (counts.empty()) counts = totals;
-  if (counts.empty() || counts.size() > kMostTypes) throw Error("its /Header has no usable NumPart_ThisFile");
-  totals.resize(counts.size());
-  masses.resize(counts.size());
-
-  PartHeader header{
-      .time = stated.number("Time").value_or(0),
-      .redshift = stated.number("Redshift").value_or(0),
-      .box_size = stated.number("BoxSize").value_or(0),
-      .part_count = static_cast<int64_t>(whole_count(stated.number("NumFilesPerSnapshot").value_or(1)))};
-  const auto comoving =
-      find_number(file, {"Cosmology", "Parameters", "Header"}, {"Cosmological run", "ComovingIntegrationOn"});
-  const double lambda = find_number(file, {"Header"}, {"OmegaLambda", "Omega_Lambda"}).value_or(0);
-  header.is_cosmological = comoving ? *comoving != 0 : looks_cosmological(header, lambda);
-  for (size_t type = 0; type < counts.size(); ++type) {
-    PartHeader::Type& entry = header.types.emplace_back();
-    if (holds_no_bodies(file, type)) continue;
-    entry = {whole_count(counts[type]), whole_count(totals[type]), masses[type]};
-    const bool has_places = file.has(type_name(type)) && file.group(type_name(type)).has("Coordinates");
-    if (entry.count > 0 || has_places)
-      file.group(type_name(type)).dataset("Coordinates").require_shape(entry.count, 3);
+void require_header(const Group& file) {
+  if (file.has("Header")) return;
+  if (file.has("AMUSE_INF") || file.has("particles")) {
+    throw Error(
+        "it is an AMUSE file, which Orrery does not read. In AMUSE, write the particles with "
+        "write_set_to_file(particles, 'bodies.csv', 'csv')");
   }
-  return header;
+  if (file.has("Step#0")) {
+    throw Error(
+        "it is in the H5Part layout of NBODY6++, which Orrery does not read. Save one step's masses, "
+        "positions "
+        "and velocities with h5py and numpy.savez, or use the run's text output");
+  }
+  throw Error("it is HDF5, but has no /Header group, so it is not a snapshot in GADGET's layout");
 }
 
-void read_bodies(const std::filesystem::path& path, const PartHeader& header, Snapshot& bodies,
-                 size_t first) {
-  const Group file = Group::open_file(path);
-  for (size_t type = 0; type < header.types.size(); first += header.types[type++].count) {
-    const size_t count = header.types[type].count;
-    if (count == 0) continue;
-    const Group group = file.group(type_name(type));
-    group.dataset("Coordinates").read(&bodies.position[first], count);
-    group.dataset(find_member(group, {"Velocities", "Velocity"}).value_or("Velocities"))
-        .read(&bodies.velocity[first], count);
-    if (group.has("ParticleIDs")) group.dataset("ParticleIDs").read(&bodies.id[first], count);
-    // As in GADGET, the table wins. SWIFT's black holes pull with their dynamical mass.
-    if (header.types[type].mass == 0) {
-      const auto masses = find_member(group, {"Masses", "Mass", "DynamicalMasses"});
-      group.dataset(masses.value_or("Masses")).read(&bodies.mass[first], count);
+void read_cosmology(const Group& file, PartHeader& header) {
+  const auto a = find_number(file, {"Header"}, {"Scale-factor", "ExpansionFactor"});
+  header.redshift = find_number(file, {"Header"}, {"Redshift"}).value_or(1 / a.value_or(1) - 1);
+  header.omega_matter = find_number(file, {"Header", "Parameters"}, {"Omega0", "Omega_Matter"}).value_or(0);
+  const auto comoving = find_number(file, {"Cosmology", "Parameters", "Header", "RuntimePars"},
+                                    {"Cosmological run", "ComovingIntegrationOn"});
+  const double lambda =
+      find_number(file, {"Header"}, {"OmegaLambda", "Omega_Lambda", "Omega_lambda"}).value_or(0);
+  header.is_cosmological =
+      comoving ? *comoving != 0 : looks_cosmological(header, lambda) || a.value_or(1) < 1;
+}
+
+// Reads the parts of one snapshot.
+class SnapshotReader {
+ public:
+  SnapshotReader(const Group& opened, const fs::path& path, const SourceSettings& settings)
+      : root_(opened),
+        is_own_(opened.has("Orrery")),
+        keeps_others_(settings.other_columns),
+        run_(read_header(path)),
+        units_(opened, run_.scale_factor()),
+        softenings_(opened, run_) {}
+
+  void read(const fs::path& path, FileContents& contents) {
+    const PartHeader header =
+        read_parts(path,
+                   {[this](const fs::path& part) { return read_header(part); },
+                    [this](const fs::path& part, const PartHeader& own, Snapshot& bodies, size_t first) {
+                      read_bodies(part, own, bodies, first);
+                    }},
+                   contents);
+    if (is_own_) {
+      const std::vector<uint32_t> rows = hdf5::read_own_group(root_.group("Orrery"), contents);
+      if (keeps_others_) read_others(root_, header, rows, contents.snapshot);
+      if (!keeps_others_) contents.snapshot.extra.clear();
+    } else {
+      units_.apply(root_, contents);
+      describe_run(header, contents, units_.has_cosmological_factors());
+      hdf5::StatedSoftenings::fill_gaps(contents);
+      contents.notes.insert(contents.notes.end(), notes_.begin(), notes_.end());
+      note_other_columns(contents);
     }
-    if (group.has("Softenings")) {
-      bodies.softening.resize(bodies.size());
-      group.dataset("Softenings").read(&bodies.softening[first], count);
+    if (left_out_.empty()) return;
+    contents.notes.push_back(fmt::format(
+        "Datasets left out, which have no value for each body, cannot be read or are too large: {}.",
+        listed({left_out_.begin(), left_out_.end()})));
+  }
+
+ private:
+  // The datasets say how many bodies there are, since tools that cut some out leave the header as it was.
+  PartHeader read_header(const fs::path& path) {
+    const Group file = Group::open_file(path);
+    require_header(file);
+    const Group stated = file.group("Header");
+    std::vector<double> counts = stated.numbers("NumPart_ThisFile");
+    std::vector<double> totals = stated.numbers("NumPart_Total");
+    std::vector<double> masses = stated.numbers("MassTable");
+    if (counts.empty()) counts = totals;
+    if (counts.size() > kMostTypes) throw Error("its /Header has no usable NumPart_ThisFile");
+    for (auto* values : {&counts, &totals, &masses}) values->resize(kMostTypes);
+
+    PartHeader header{
+        .time = stated.number("Time").value_or(0),
+        .box_size = stated.number("BoxSize").value_or(0),
+        .part_count = static_cast<int64_t>(whole_count(stated.number("NumFilesPerSnapshot").value_or(1)))};
+    read_cosmology(file, header);
+    for (size_t type = 0; type < kMostTypes; ++type) {
+      PartHeader::Type& entry = header.types.emplace_back(0, whole_count(totals[type]), masses[type]);
+      if (file.has(type_name(type))) {
+        const Group group = file.group(type_name(type));
+        // AREPO's Monte Carlo tracers have ids, but no place of their own.
+        if (group.has("TracerID")) {
+          entry = {};
+          continue;
+        }
+        if (group.has("Coordinates") || (counts[type] > 0 && !group.members().empty())) {
+          const Dataset places = group.dataset("Coordinates");
+          entry.count = places.value_count() / 3;
+          places.require_shape(entry.count, 3);
+        }
+      }
+      if (static_cast<double>(entry.count) != counts[type] && counts[type] != totals[type]) {
+        notes_.insert(fmt::format("The header counts {} bodies of type {}, but {} are stored.", counts[type],
+                                  type, entry.count));
+      }
+    }
+    const bool is_whole =
+        std::ranges::all_of(header.types, [](auto type) { return type.count == type.total; });
+    if (header.part_count > 1 && !is_whole && !is_named_as_part(path)) {
+      notes_.insert(
+          fmt::format("The header counts {} parts, but the file's name has no part number, so it is read "
+                      "alone, as a cut-out.",
+                      std::exchange(header.part_count, 1)));
+    }
+    return header;
+  }
+
+  template <class T>
+  void read_quantity(const Dataset& dataset, Dimension dimension, std::span<T> values) {
+    dataset.read(values.data(), values.size());
+    if (const double factor = units_.factor_for(dataset, dimension); factor != 1) {
+      for (T& value : values) value *= factor;
     }
   }
-}
 
-void read_units(const Group& file, FileContents& contents) {
-  const Names groups{"Units", "Parameters", "Header"};
-  const auto cm =
-      find_number(file, groups, {"UnitLength_in_cm", "UnitLength_In_CGS", "Unit length in cgs (U_L)"});
-  const auto grams =
-      find_number(file, groups, {"UnitMass_in_g", "UnitMass_In_CGS", "Unit mass in cgs (U_M)"});
-  const auto seconds = find_number(file, groups, {"UnitTime_in_s", "Unit time in cgs (U_t)"});
-  auto speed = find_number(file, groups, {"UnitVelocity_in_cm_per_s", "UnitVelocity_In_CGS"});
-  if (!speed && cm && seconds) speed = *cm / *seconds;
-  // A run may set its own G, most often 1. Zero stands for Newton's.
-  auto own_g = find_number(file, groups, {"GravityConstantInternal", "Gravitational_Constant_In_Code_Inits"});
-  if (!own_g && file.has("PhysicalConstants"))
-    own_g = find_number(file.group("PhysicalConstants"), {"InternalUnits"}, {"newton_G"});
-  const double g = own_g.value_or(0);
-
-  if (!cm || !grams || !speed) {
-    if (g == 1) contents.state_units({});
-    return;
-  }
-  Units units = make_units(*cm / 1e2, *grams / 1e3, *speed / 1e2);
-  const double excess = g / units.gravitational_constant();
-  if (g > 0 && std::abs(excess - 1) > 0.01) {
-    units = g == 1 ? Units{}
-                   : make_units(units.length_in_m, units.mass_in_kg * excess, units.velocity_in_m_per_s);
-    if (g != 1)
-      contents.notes.push_back(
-          fmt::format("The file's run set G to {:.6g}, so its unit of mass is scaled to match.", g));
-  }
-  contents.state_units(units);
-}
-
-// The Plummer softening of one type, from the parameters of the run that wrote the file.
-std::optional<double> type_softening(const Group& file, size_t type) {
-  if (file.has("Parameters")) {
-    const Group parameters = file.group("Parameters");
-    for (const char* word : {"Class", "Type"}) {
-      const auto slot = parameters.number(fmt::format("Softening{}OfPartType{}", word, type));
-      if (slot) return parameters.number(fmt::format("SofteningComoving{}{}", word, *slot));
+  // SWIFT's black holes pull with their dynamical mass. Beside a mass in the table, zeros only hold a place.
+  void read_masses(const Group& group, size_t type, double in_table, std::span<double> masses) {
+    const auto name = find_member(group, {"Masses", "Mass", "DynamicalMasses"});
+    if (!name && in_table != 0) return;
+    read_quantity(group.dataset(name.value_or("Masses")), Dimension::Mass, masses);
+    if (in_table == 0) return;
+    if (std::ranges::max(masses) == 0) std::ranges::fill(masses, in_table);
+    if (std::ranges::any_of(masses, [&](double mass) { return std::abs(mass / in_table - 1) > 1e-6; })) {
+      notes_.insert(fmt::format(
+          "The masses of type {} are those of its dataset; the header's MassTable differs.", type));
     }
   }
-  // GIZMO states where its spline kernel ends.
-  constexpr double kSplinePerPlummer = 2.8;
-  const std::vector<double> extents =
-      file.group("Header").numbers("Fixed_ForceSoftening_Keplerian_Kernel_Extent");
-  return type < extents.size() ? std::optional(extents[type] / kSplinePerPlummer) : std::nullopt;
-}
 
-void read_softenings(const Group& file, Snapshot& bodies) {
-  std::array<double, kStandardTypes> by_type{};
-  for (size_t type = 0; type < kStandardTypes; ++type) by_type[type] = type_softening(file, type).value_or(0);
-  if (bodies.softening.empty() && std::ranges::max(by_type) > 0) {
-    bodies.softening.resize(bodies.size());
-    for (size_t i = 0; i < bodies.size(); ++i) bodies.softening[i] = by_type[type_of_kind(bodies.kind[i])];
+  void read_bodies(const fs::path& path, const PartHeader& header, Snapshot& bodies, const size_t start) {
+    const Group file = Group::open_file(path);
+    for (size_t type = 0, first = start; type < header.types.size(); first += header.types[type++].count) {
+      const size_t count = header.types[type].count;
+      if (count == 0) continue;
+      const auto rows_of = [&](auto& column) { return std::span(column).subspan(first, count); };
+      const Group group = file.group(type_name(type));
+      read_quantity(group.dataset("Coordinates"), Dimension::Length, rows_of(bodies.position));
+      read_quantity(group.dataset(find_member(group, {"Velocities", "Velocity"}).value_or("Velocities")),
+                    Dimension::Velocity, rows_of(bodies.velocity));
+      if (group.has("ParticleIDs")) group.dataset("ParticleIDs").read(&bodies.id[first], count);
+      read_masses(group, type, header.types[type].mass, rows_of(bodies.mass));
+      if (is_own_) continue;
+      softenings_.read(group, type, first, count, units_, bodies);
+      // SWIFT has the background of a zoom simulation and sink particles where GADGET has discs and bulges.
+      if ((type == 2 || type == 3) && hdf5::is_from_swift(file)) {
+        std::ranges::fill(rows_of(bodies.kind), type == 2 ? Kind::Dark : Kind::Star);
+        if (type == 3) std::ranges::fill(rows_of(bodies.column(kGivenKind)), "sink");
+      }
+    }
+    if (is_own_ || !keeps_others_) return;
+    std::vector<uint32_t> rows(header.count());
+    std::iota(rows.begin(), rows.end(), start);
+    read_others(file, header, rows, bodies);
   }
-}
+
+  void read_others(const Group& file, const PartHeader& header, std::span<const uint32_t> rows,
+                   Snapshot& bodies) {
+    for (size_t type = 0, first = 0; type < header.types.size(); first += header.types[type++].count) {
+      if (const size_t count = header.types[type].count; count > 0)
+        hdf5::read_other_datasets(file.group(type_name(type)), rows.subspan(first, count), bodies, left_out_);
+    }
+  }
+
+  const Group& root_;
+  const bool is_own_;
+  const bool keeps_others_;
+  std::set<std::string> notes_;
+  std::set<std::string> left_out_;
+  const PartHeader run_;
+  hdf5::StatedUnits units_;
+  const hdf5::StatedSoftenings softenings_;
+};
 
 }  // namespace
 
@@ -167,15 +222,11 @@ bool is_hdf5(const InputFile& file) {
   return false;
 }
 
-void read_hdf5(InputFile& file, const SourceSettings& /*settings*/, FileContents& contents) {
+void read_hdf5(InputFile& file, const SourceSettings& settings, FileContents& contents) {
   const auto lock = hdf5::lock_library();
   const Group root = Group::open_file(file.path());
-  const bool is_own = root.has("Orrery");
-  if (is_own) hdf5::require_known_version(root.group("Orrery"));
-  read_parts(file.path(), {read_header, read_bodies}, contents);
-  if (is_own) return hdf5::read_own_group(root.group("Orrery"), contents);
-  read_units(root, contents);
-  read_softenings(root, contents.snapshot);
+  if (root.has("Orrery")) hdf5::require_known_version(root.group("Orrery"));
+  SnapshotReader(root, file.path(), settings).read(file.path(), contents);
 }
 
 }  // namespace orrery

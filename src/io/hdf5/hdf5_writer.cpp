@@ -6,6 +6,7 @@
 #include "io/atomic_file.hpp"
 #include "io/gadget/parts.hpp"
 #include "io/hdf5/hdf5_format.hpp"
+#include "io/hdf5/other_datasets.hpp"
 #include "io/hdf5/own_group.hpp"
 
 namespace orrery {
@@ -105,6 +106,7 @@ void write_contents(Group& file, const Snapshot& snapshot) {
     writer.write("Velocities", snapshot.velocity, Dimension::Velocity, Checksum::kVelocity);
     writer.write("Masses", snapshot.mass, Dimension::Mass, Checksum::kMass);
     writer.write("ParticleIDs", snapshot.id);
+    hdf5::write_other_datasets(writer.group, type, snapshot);
   }
   hdf5::write_own_group(file, snapshot, checksum);
 }

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
-#include "io/gadget/parts.hpp"
+#include "io/hdf5/edited_bodies.hpp"
 #include "io/hdf5/extra_columns.hpp"
 #include "io/hdf5/restart_group.hpp"
 
@@ -55,41 +53,16 @@ void read_labels(const Group& own, Snapshot& bodies) {
   }
 }
 
-using TypeCounts = std::array<size_t, kStandardTypes>;
-
-TypeCounts count_types(const std::vector<Kind>& kinds) {
-  TypeCounts counts{};
-  for (const Kind kind : kinds) ++counts[type_of_kind(kind)];
-  return counts;
-}
-
-// Each type keeps its bodies in their own order, so the list of kinds is enough to interleave them again.
-template <class T>
-void restore_order(std::vector<T>& column, const std::vector<Kind>& kinds, TypeCounts counts) {
-  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), size_t{0});
-  std::vector<T> ordered;
-  ordered.reserve(column.size());
-  for (const Kind kind : kinds) ordered.push_back(column[counts[type_of_kind(kind)]++]);
-  column = std::move(ordered);
-}
-
-// False if bodies were added or removed since the file was written.
-bool restore_kinds(const Group& own, Snapshot& bodies, bool moves_state) {
-  const auto kinds = read_all<Kind>(own.dataset("Kinds"));
-  if (std::ranges::any_of(kinds, [](Kind kind) { return static_cast<int>(kind) >= kKindCount; })) {
+// The labels, in the original order. Masses, positions and velocities stay empty.
+Snapshot read_saved_labels(const Group& own) {
+  Snapshot saved;
+  saved.kind = read_all<Kind>(own.dataset("Kinds"));
+  if (std::ranges::any_of(saved.kind, [](Kind kind) { return static_cast<int>(kind) >= kKindCount; })) {
     throw Error("/Orrery/Kinds holds an unknown kind");
   }
-  const TypeCounts counts = count_types(kinds);
-  if (counts != count_types(bodies.kind)) return false;
-  bodies.kind = kinds;
-  if (std::ranges::is_sorted(kinds, {}, type_of_kind)) return true;
-  restore_order(bodies.id, kinds, counts);
-  if (moves_state) {
-    restore_order(bodies.mass, kinds, counts);
-    restore_order(bodies.position, kinds, counts);
-    restore_order(bodies.velocity, kinds, counts);
-  }
-  return true;
+  saved.id.resize(saved.kind.size());
+  read_labels(own, saved);
+  return saved;
 }
 
 bool is_as_written(const Group& own, const Snapshot& bodies) {
@@ -127,6 +100,17 @@ void Checksum::add_words(const void* words, uint64_t first, size_t count) {
   sum_ += sum;
 }
 
+std::string checksum_of_rows(const Snapshot& bodies, std::span<const uint32_t> rows) {
+  Checksum checksum;
+  checksum.add(Checksum::kTime, &bodies.time, 0, 1);
+  for (size_t k = 0; k < rows.size(); ++k) {
+    checksum.add(Checksum::kMass, &bodies.mass[rows[k]], k, 1);
+    checksum.add(Checksum::kPosition, &bodies.position[rows[k]], k, 1);
+    checksum.add(Checksum::kVelocity, &bodies.velocity[rows[k]], k, 1);
+  }
+  return checksum.text();
+}
+
 Units public_units(const Units& own) { return own.is_physical() ? kGalacticUnits : own; }
 
 void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& checksum) {
@@ -136,6 +120,7 @@ void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& chec
   if (snapshot.units_are_doubtful) own.set("UnitsAreDoubtful", int32_t{1});
   own.set_text("Checksum", checksum.text());
   own.add("Kinds", snapshot.kind);
+  own.add("Ids", snapshot.id);
   if (!snapshot.radius.empty()) own.add("Radii", snapshot.radius);
   if (!snapshot.softening.empty()) own.add("Softenings", snapshot.softening);
   if (!snapshot.component.empty()) own.add("Components", snapshot.component);
@@ -162,7 +147,7 @@ void require_known_version(const Group& own) {
   }
 }
 
-void read_own_group(const Group& own, FileContents& contents) {
+std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents) {
   Snapshot& bodies = contents.snapshot;
   const Units units = parse_units(own.text("Units").value_or(""));
   contents.state_units(units);
@@ -173,19 +158,20 @@ void read_own_group(const Group& own, FileContents& contents) {
     if (const auto value = settings.text(key)) bodies.settings[key] = *value;
   }
 
-  const bool is_unchanged = is_as_written(own, bodies);
-  const bool takes_exact = is_unchanged && own.has("Exact");
-  const bool has_same_bodies = restore_kinds(own, bodies, !takes_exact);
-  if (has_same_bodies) read_labels(own, bodies);
-  if (!is_unchanged || !has_same_bodies) {
-    convert(bodies, public_units(units), units);
+  Snapshot saved = read_saved_labels(own);
+  const bool is_unchanged = has_same_types(saved, bodies) && is_as_written(own, bodies);
+  if (!is_unchanged) {
     contents.notes.emplace_back(
         "The bodies were changed after Orrery wrote this file, so a run starts afresh from them, without the "
-        "saved "
-        "restart state.");
-    return;
+        "saved restart state.");
   }
-  if (takes_exact) {
+  std::vector<uint32_t> rows = take_labels(
+      is_unchanged ? rows_as_written(saved) : match_edited_rows(own, saved, contents), saved, bodies);
+  if (!is_unchanged) {
+    convert(bodies, public_units(units), units);
+    return rows;
+  }
+  if (own.has("Exact")) {
     const Group exact = own.group("Exact");
     bodies.time = exact.number("Time").value_or(0);
     exact.dataset("Masses").read(bodies.mass, bodies.size());
@@ -193,6 +179,7 @@ void read_own_group(const Group& own, FileContents& contents) {
     exact.dataset("Velocities").read(bodies.velocity, bodies.size());
   }
   read_restart_group(own, bodies);
+  return rows;
 }
 
 }  // namespace orrery::hdf5

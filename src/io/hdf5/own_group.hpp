@@ -27,13 +27,17 @@ class Checksum {
   uint64_t sum_ = 0;
 };
 
+// Of these rows of the bodies, in this order.
+std::string checksum_of_rows(const Snapshot& bodies, std::span<const uint32_t> rows);
+
 // The units of the PartType groups.
 Units public_units(const Units& own);
 
 void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& checksum);
 
-// `contents` holds what the PartType groups gave, type after type.
-void read_own_group(const Group& own, FileContents& contents);
+// `contents` holds what the PartType groups gave, type after type. Returns the body that each of those rows
+// becomes.
+std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents);
 
 // Throws an Error if a later Orrery wrote it.
 void require_known_version(const Group& own);

@@ -1,6 +1,7 @@
 #include "io/text/cells.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "core/text.hpp"
 
@@ -65,6 +66,12 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
+std::vector<std::string_view> cells_of(std::string_view line, char separator) {
+  std::vector<std::string_view> cells;
+  split_cells(line, separator, cells);
+  return cells;
+}
+
 bool has_open_quote(const std::vector<std::string_view>& cells) {
   return std::ranges::any_of(cells, [](std::string_view cell) {
     return cell.starts_with('"') && std::ranges::count(cell, '"') % 2 == 1;
@@ -92,6 +99,20 @@ std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
     if (letter == ',' && decimal_comma) letter = '.';
   }
   return parse_plain_number(plain);
+}
+
+std::optional<uint64_t> parse_whole(std::string_view cell, bool decimal_comma) {
+  uint64_t whole = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), whole);
+  if (error == std::errc() && end == cell.data() + cell.size()) return whole;
+  const auto real = parse_number(cell, decimal_comma);
+  if (real && *real >= 0 && *real <= 0x1p53 && *real == std::floor(*real))
+    return static_cast<uint64_t>(*real);
+  return {};
+}
+
+bool has_leading_zero(std::string_view cell) {
+  return cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9';
 }
 
 std::string text_to_cell(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ bool is_blank(std::string_view line);
 // dropped.
 void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
+std::vector<std::string_view> cells_of(std::string_view line, char separator = ' ');
+
 // A row is one line, so a quoted cell must end on it.
 bool has_open_quote(const std::vector<std::string_view>& cells);
 
@@ -29,6 +32,12 @@ bool could_be_thousands(std::string_view cell, char mark);
 
 // Also reads a leading plus, Fortran's D exponent and a typographic minus.
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma = false);
+
+// Exact for all 64 bits, and also as NumPy saves whole numbers: 1.2e+01.
+std::optional<uint64_t> parse_whole(std::string_view cell, bool decimal_comma = false);
+
+// As in 007, which is a label and would lose its zeros as a number.
+bool has_leading_zero(std::string_view cell);
 
 // Text as a CSV cell that no spreadsheet takes for a formula, and back.
 std::string text_to_cell(std::string_view text);

@@ -1,6 +1,7 @@
 #include "io/text/columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>
@@ -12,13 +13,6 @@
 
 namespace orrery {
 namespace {
-
-Error columns_needed(std::string cause) {
-  return {ErrorCode::ColumnsNeeded,
-          std::move(cause),
-          {{"Name the columns in a header row, or, with - for one to skip, as in", "columns",
-            "mass,x,y,z,vx,vy,vz"}}};
-}
 
 struct FieldInfo {
   std::string_view name;
@@ -56,16 +50,10 @@ Field find_field(std::string_view title) {
   return Field::Unused;
 }
 
-// "km_s" and "kmps" are how "km/s" is spelt where a slash is not allowed.
-std::optional<double> parse_title_unit(std::string_view text, Dimension dimension) {
-  if (const auto size = parse_unit(text, dimension)) return size;
-  for (const std::string_view per : {"_per_", " per ", "_", "p"}) {
-    const size_t at = text.rfind(per);
-    if (at == std::string_view::npos) continue;
-    const std::string with_slash = fmt::format("{}/{}", text.substr(0, at), text.substr(at + per.size()));
-    if (const auto size = parse_unit(with_slash, dimension)) return size;
-  }
-  return {};
+// Letter case is free in every other unit, but astropy means milliparsecs by this one.
+bool has_ambiguous_mpc(std::string_view unit) {
+  const size_t at = unit.find("mpc");
+  return at != std::string_view::npos && (at == 0 || unit[at - 1] != 'k');
 }
 
 Column column_from_title(std::string_view title) {
@@ -108,6 +96,11 @@ struct Values {
     return ratio > 1.0 / 3 && ratio < 3;
   }
 
+  bool is_placeholder() const {
+    return numbers.front() <= 0 && numbers.size() > 1 &&
+           std::ranges::min(numbers) == std::ranges::max(numbers);
+  }
+
   // Whole numbers that differ, or a placeholder such as -1.
   bool could_be_ids() const {
     const std::set<double> distinct(numbers.begin(), numbers.end());
@@ -118,9 +111,49 @@ struct Values {
 
 }  // namespace
 
+Error columns_needed(std::string cause) {
+  return {ErrorCode::ColumnsNeeded,
+          std::move(cause),
+          {{"Name the columns in a header row, or, with - for one to skip, as in", "columns",
+            "mass,x,y,z,vx,vy,vz"}}};
+}
+
+std::optional<Kind> parse_kind(std::string_view cell, bool decimal_comma) {
+  const std::string word = lower_case(cell);
+  for (int k = 0; k < kKindCount; ++k) {
+    if (word == kind_name(static_cast<Kind>(k))) return static_cast<Kind>(k);
+  }
+  if (is_one_of(word, "dm halo")) return Kind::Dark;
+  if (word == "disk") return Kind::Disc;
+  if (is_one_of(word, "bh blackhole black_hole") || word == "black hole") return Kind::BlackHole;
+  const auto type = parse_whole(cell, decimal_comma);
+  if (type && *type <= static_cast<uint64_t>(Kind::BlackHole)) return static_cast<Kind>(*type);
+  return {};
+}
+
+Kind nearest_kind(std::string_view cell) { return lower_case(cell) == "moon" ? Kind::Planet : Kind::Star; }
+
+std::optional<double> parse_title_unit(std::string_view text, Dimension dimension) {
+  if (const auto size = parse_unit(text, dimension)) return size;
+  const size_t length = text.size();
+  for (const std::string_view power : {"**-1", "^-1", "^{-1}", "-1"}) {
+    if (text.size() == length && text.ends_with(power)) text.remove_suffix(power.size());
+  }
+  // "km_s" and "kmps" are how "km/s" is spelt where a slash is not allowed.
+  static constexpr std::array<std::string_view, 4> kPer{"_per_", " per ", "_", "p"},
+      kTimes{" * ", "*", ".", " "};
+  for (const std::string_view mark : text.size() == length ? kPer : kTimes) {
+    const size_t at = text.rfind(mark);
+    if (at == std::string_view::npos) continue;
+    const std::string with_slash = fmt::format("{}/{}", text.substr(0, at), text.substr(at + mark.size()));
+    if (const auto size = parse_unit(with_slash, dimension)) return size;
+  }
+  return {};
+}
+
 void Column::set_unit(std::string_view unit) {
   if (unit.empty() || dimension_of(field) == Dimension::None) return;
-  unit_in_si = parse_title_unit(unit, dimension_of(field));
+  unit_in_si = has_ambiguous_mpc(unit) ? std::nullopt : parse_title_unit(unit, dimension_of(field));
   if (!unit_in_si) unknown_unit = unit;
 }
 
@@ -173,13 +206,15 @@ Columns columns_from_values(std::span<const Row> rows, bool decimal_comma) {
   std::vector<size_t> numeric;
   for (size_t c = 0; c < width; ++c) {
     if (!values[c].is_text) numeric.push_back(c);
+    if (values[c].is_text && has_field(columns, Field::Name))
+      columns[c].title = fmt::format("column_{}", c + 1);
     if (values[c].is_text && !has_field(columns, Field::Name)) columns[c].field = Field::Name;
   }
   const size_t numbers = numeric.size();
   const bool has_ids =
       numbers == 8 && values[numeric[0]].could_be_ids() && values[numeric[1]].could_be_masses();
   if (has_ids) {
-    columns[numeric[0]].field = Field::Id;
+    if (!values[numeric[0]].is_placeholder()) columns[numeric[0]].field = Field::Id;
     numeric.erase(numeric.begin());
   }
   const int first = numeric.size() == 7 ? values[numeric.front()].likeness_to_masses() : 0;
@@ -233,6 +268,25 @@ std::optional<Units> units_from_titles(Columns& columns) {
     if (column.unit_in_si && base) column.scale = *column.unit_in_si / *base;
   }
   return units;
+}
+
+std::optional<Error> doubt_about_titles(const Columns& columns) {
+  std::vector<std::string> with_units;
+  for (const Column& column : columns) {
+    if (has_ambiguous_mpc(column.unknown_unit)) {
+      return Error(ErrorCode::UnitsNeeded,
+                   fmt::format("the unit of {} is ambiguous: mpc may be megaparsecs or, as in astropy, "
+                               "milliparsecs. Write Mpc or 0.001pc",
+                               excerpt(column.title)),
+                   {{"Or state all three units, as in", "units", "0.001pc,Msun,km/s"}});
+    }
+    if (column.unit_in_si || !column.unknown_unit.empty()) with_units.push_back(excerpt(column.title));
+  }
+  if (with_units.empty()) return {};
+  return Error(ErrorCode::UnitsNeeded,
+               fmt::format("the header's units ({}) do not give a known length, mass and velocity",
+                           fmt::join(with_units, ", ")),
+               {{"State all three, as in", "units", "au,kg,km/s"}});
 }
 
 std::string columns_text(const Columns& columns) {

@@ -8,28 +8,18 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/text/ecsv.hpp"
 
 namespace orrery {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr size_t kFewestNumbers = 4;  // in a row of bodies, as against a title or a count
+constexpr size_t kFewestNumbers = 4;
 constexpr size_t kRowsForDialect = 20;
-
-Row cells_of(std::string_view line, char separator) {
-  Row cells;
-  split_cells(line, separator, cells);
-  return cells;
-}
 
 size_t count_numbers(const Row& cells, Dialect dialect) {
   return std::ranges::count_if(
       cells, [&](auto cell) { return parse_number(cell, dialect.decimal_comma).has_value(); });
-}
-
-bool is_row(const Line& line, Dialect dialect) {
-  return !is_comment(line.text) &&
-         count_numbers(cells_of(line.text, dialect.separator), dialect) >= kFewestNumbers;
 }
 
 void require_clear_commas(std::span<const Line> lines, Dialect dialect) {
@@ -68,7 +58,8 @@ Row titles_of(std::string_view line, char separator) {
 }
 
 size_t count_known(const Columns& columns) {
-  return columns.size() - std::ranges::count(columns, Field::Unused, &Column::field);
+  return std::ranges::count_if(
+      columns, [](const Column& column) { return column.field != Field::Unused || column.must_be_number; });
 }
 
 std::string escape(std::string_view text) {
@@ -126,7 +117,10 @@ void read_under_header(const Line& line, const Row& cells, TableLayout& layout) 
   } else if (line.text.find_first_not_of("-=:|+, \t") != kNone) {
     for (size_t c = 0; c < std::min(cells.size(), layout.columns.size()); ++c) {
       std::string_view unit = cells[c].substr(cells[c].find_first_of("[(") == 0 ? 1 : 0);
-      layout.columns[c].set_unit(take_until(unit, "])"));
+      unit = take_until(unit, "])");
+      Column& column = layout.columns[c];
+      column.set_unit(unit);
+      if (column.is_other() && !unit.empty() && unit != "-") column.title += fmt::format(" [{}]", unit);
     }
   }
 }
@@ -174,10 +168,10 @@ Columns titles_in_prose(const Columns& words, size_t width) {
 }
 
 // The nearest line above the rows that names columns. A header may use other separators than the rows do.
-void find_header(std::span<const Line> above, size_t width, TableLayout& layout) {
+void find_header(std::span<const Line> above, size_t width, TitleReader read_titles, TableLayout& layout) {
   for (auto line = above.rbegin(); line != above.rend(); ++line) {
     for (const char separator : {layout.dialect.separator, ',', ' '}) {
-      Columns columns = columns_from_titles(titles_of(line->text, separator));
+      Columns columns = read_titles(titles_of(line->text, separator));
       // A comment may be a sentence that happens to speak of mass and x, y and z.
       if (is_comment(line->text) && columns.size() != width) columns = titles_in_prose(columns, width);
       if (count_known(columns) < 3) continue;
@@ -198,7 +192,44 @@ void require_no_unknown_header(std::span<const Line> above, size_t width, const 
   }
 }
 
+// One stray mark would otherwise turn a column of numbers into names, and shift the meaning of the rest.
+void require_clean_numbers(std::span<const Row> rows, uint64_t first_line, Dialect dialect) {
+  for (size_t c = 0; c < rows.front().size(); ++c) {
+    const std::string_view cell = rows.front()[c];
+    const auto is_number = [&](std::string_view text) {
+      return parse_number(text, dialect.decimal_comma).has_value();
+    };
+    if (is_number(cell)) continue;
+    const size_t below =
+        std::ranges::count_if(rows, [&](const Row& row) { return c < row.size() && is_number(row[c]); });
+    const bool is_marred = cell.find_first_not_of("0123456789+-.eE,;:") == kNone &&
+                           cell.find_first_of("0123456789") != kNone && cell.find_first_of(",;") != kNone;
+    if (is_marred || (below > 0 && below == rows.size() - 1)) {
+      throw columns_needed(fmt::format(
+          "line {}: {} is not a number but stands among numbers, so the order of the columns cannot be known",
+          first_line, excerpt(cell)));
+    }
+  }
+}
+
 }  // namespace
+
+bool is_row(const Line& line, Dialect dialect) {
+  return !is_comment(line.text) &&
+         count_numbers(cells_of(line.text, dialect.separator), dialect) >= kFewestNumbers;
+}
+
+std::vector<Line> lines_to_read(const InputFile& file, const SourceSettings& settings) {
+  std::vector<Line> lines = first_lines(file);
+  const int64_t skipped = settings.skip_rows.value_or(0);
+  if (skipped > 0 && skipped >= std::ssize(lines)) {
+    throw Error(ErrorCode::BadValue,
+                fmt::format("skip_rows is {}, which leaves none of the {} lines in {}", skipped, lines.size(),
+                            file.head().size() < file.size() ? "its first 64 KiB" : "it"));
+  }
+  lines.erase(lines.begin(), lines.begin() + skipped);
+  return lines;
+}
 
 Dialect find_dialect(std::span<const Line> lines) {
   // Under a header like Orrery's own, numbers inside names and settings must not sway the choice.
@@ -224,7 +255,7 @@ Dialect find_dialect(std::span<const Line> lines) {
   return best;
 }
 
-TableLayout find_table_layout(std::span<const Line> lines, std::string_view columns_setting) {
+TableLayout find_stated_layout(std::span<const Line> lines, TitleReader read_titles) {
   TableLayout layout{.dialect = find_dialect(lines)};
   const auto first_row =
       std::ranges::find_if(lines, [&](const Line& line) { return is_row(line, layout.dialect); });
@@ -234,24 +265,34 @@ TableLayout find_table_layout(std::span<const Line> lines, std::string_view colu
   layout.first_row = first_row->number;
 
   const auto width = [&] { return cells_of(first_row->text, layout.dialect.separator).size(); };
-  find_header(above, width(), layout);
+  find_header(above, width(), read_titles, layout);
   // Tabs that only line the columns up come in runs.
   if (layout.dialect.separator == '\t' && layout.columns.size() < width() &&
       std::ranges::count(cells_of(first_row->text, '\t'), "") > 0) {
     layout.dialect.separator = ' ';
-    find_header(above, width(), layout);
+    find_header(above, width(), read_titles, layout);
   }
   read_preamble(above, layout);
   take_properties(layout);
+  take_ecsv_units(above, layout.columns);
+  return layout;
+}
 
+TableLayout find_table_layout(std::span<const Line> lines, std::string_view columns_setting) {
+  TableLayout layout = find_stated_layout(lines);
   if (columns_setting != "auto") {
     layout.columns = columns_from_setting(columns_setting);
+    take_ecsv_units(lines, layout.columns);
   } else if (layout.columns.empty()) {
-    require_no_unknown_header(above, width(), layout);
-    std::vector<Row> rows{cells_of(first_row->text, layout.dialect.separator)};
-    for (const Line& line : below.subspan(1)) {
+    const Dialect found = find_dialect(lines);
+    const size_t first =
+        std::ranges::find_if(lines, [&](const Line& line) { return is_row(line, found); }) - lines.begin();
+    std::vector<Row> rows{cells_of(lines[first].text, layout.dialect.separator)};
+    for (const Line& line : lines.subspan(first + 1)) {
       if (is_row(line, layout.dialect)) rows.push_back(cells_of(line.text, layout.dialect.separator));
     }
+    require_no_unknown_header(lines.first(first), rows.front().size(), layout);
+    require_clean_numbers(rows, lines[first].number, layout.dialect);
     layout.columns = columns_from_values(rows, layout.dialect.decimal_comma);
     layout.is_order_guessed = true;
   }

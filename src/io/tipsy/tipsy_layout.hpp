@@ -18,9 +18,12 @@ struct Family {
   Kind kind;
   size_t extra_floats;
   size_t softening_slot;
+  std::array<std::string_view, 4> others;  // the names of the other slots, as pynbody has them
 };
 
-inline constexpr std::array<Family, 3> kFamilies{{{Kind::Gas, 5, 2}, {Kind::Dark, 2, 0}, {Kind::Star, 4, 2}}};
+inline constexpr std::array<Family, 3> kFamilies{{{Kind::Gas, 5, 2, {"rho", "temp", "", "metals"}},
+                                                  {Kind::Dark, 2, 0, {}},
+                                                  {Kind::Star, 4, 2, {"metals", "tform"}}}};
 // Gasoline and ChaNGa mark a black hole as a star that formed at a negative time.
 inline constexpr size_t kFormationTimeSlot = 1;
 

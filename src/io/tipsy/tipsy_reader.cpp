@@ -4,10 +4,12 @@
 #include <cmath>
 #include <utility>
 
-#include "core/error.hpp"
+#include "core/memory.hpp"
 #include "io/byte_order.hpp"
 #include "io/input_file.hpp"
 #include "io/notes.hpp"
+#include "io/other_columns.hpp"
+#include "io/tipsy/files_beside.hpp"
 #include "io/tipsy/tipsy_format.hpp"
 #include "io/tipsy/tipsy_layout.hpp"
 
@@ -68,6 +70,62 @@ void read_record(const char* record, const Family& family, Widths widths, std::e
   bodies.kind[i] = is_hole ? Kind::BlackHole : family.kind;
 }
 
+// A slot becomes a column once a body has a value in it. Orrery marks its black holes with -1.
+void read_other_slots(const char* records, size_t count, const Family& family, Widths widths,
+                      std::endian order, Snapshot& bodies, size_t first_of_family, size_t first) {
+  for (size_t slot = 0; slot < family.others.size(); ++slot) {
+    const std::string name(family.others[slot]);
+    if (name.empty()) continue;
+    const auto value = [&](size_t k) {
+      return load<float>(records + k * widths.record(family) + widths.extras_offset() + 4 * slot, order);
+    };
+    bool is_wanted =
+        std::ranges::any_of(bodies.extra, [&](const ExtraColumn& one) { return one.info.name == name; });
+    const bool is_new = !is_wanted;
+    for (size_t k = 0; k < count && !is_wanted; ++k) is_wanted = value(k) != 0 && value(k) != -1;
+    if (!is_wanted) continue;
+    if (is_new)
+      require_host_memory(static_cast<double>(bodies.size()) * sizeof(double), "the column " + name);
+    std::vector<double>& column = *other_column<double>(bodies, name);
+    if (is_new) std::fill(&column[first_of_family], &column[first], 0);
+    for (size_t k = 0; k < count; ++k) column[first + k] = value(k);
+  }
+}
+
+// ChaNGa's spline is Newtonian from 2 eps, and as deep as a Plummer law of 1 / 2.8 of that reach.
+void convert_softening(const std::optional<ParameterFile>& parameters, const SourceSettings& settings,
+                       bool is_own, FileContents& contents) {
+  constexpr double kEpsPerPlummer = 1.4;
+  Snapshot& bodies = contents.snapshot;
+  if (const auto everywhere = parameters ? parameters->number("dSoft") : std::nullopt; everywhere > 0)
+    bodies.softening.assign(bodies.size(), *everywhere);
+  const bool is_open = settings.tipsy_softening == "auto";
+  if (is_open ? parameters.has_value() : settings.tipsy_softening == "spline") {
+    for (double& length : bodies.softening) length /= kEpsPerPlummer;
+  }
+  if (!is_open || is_own || bodies.softening.empty()) return;
+  contents.notes.push_back(
+      parameters
+          ? fmt::format(
+                "With {} beside it, eps is taken as ChaNGa's spline, whose Plummer length is eps / 1.4; "
+                "tipsy_softening=plummer changes that.",
+                parameters->name)
+          : "The file's eps is taken as a Plummer length, as Bonsai means it. For the spline of ChaNGa, "
+            "Gasoline and PKDGRAV, set tipsy_softening=spline.");
+}
+
+// G is 1, so the units of length and mass give that of velocity.
+void follow_parameters(const ParameterFile& parameters, const SourceSettings& settings,
+                       FileContents& contents) {
+  const auto kpc = parameters.number("dKpcUnit"), msun = parameters.number("dMsolUnit");
+  if (kpc && msun && settings.units == "auto") {
+    const double length = *kpc * 1e3 * kParsec, mass = *msun * kSolarMass;
+    contents.state_units(make_units(length, mass, std::sqrt(kNewtonsConstant * mass / length)));
+    contents.notes.push_back(fmt::format("The units are those of {}.", parameters.name));
+  }
+  if (parameters.number("bComove").value_or(0) != 0) note_cosmology(contents, contents.snapshot.time);
+}
+
 // Other programs write 0 when the softening is set elsewhere. Orrery writes -0 for point masses.
 void settle_softening(FileContents& contents) {
   std::vector<double>& softening = contents.snapshot.softening;
@@ -97,9 +155,11 @@ void read_tipsy(InputFile& file, const SourceSettings& settings, FileContents& c
   size_t next = 0;
   for (size_t f = 0; f < kFamilies.size(); ++f) {
     const size_t record_bytes = widths.record(kFamilies[f]);
-    for (const size_t end = next + header.counts[f]; next < end;) {
+    for (const size_t start = next, end = next + header.counts[f]; next < end;) {
       const size_t count = std::min(kRecordsAtOnce, end - next);
       const char* records = file.read(offset, count * record_bytes, "the bodies").data();
+      if (settings.other_columns)
+        read_other_slots(records, count, kFamilies[f], widths, header.order, bodies, start, next);
       for (size_t k = 0; k < count; ++k) {
         read_record(records + k * record_bytes, kFamilies[f], widths, header.order, bodies, next++);
       }
@@ -107,10 +167,15 @@ void read_tipsy(InputFile& file, const SourceSettings& settings, FileContents& c
     }
   }
   const auto last_word = load<uint32_t>(file.read(offset - 4, 4, "the bodies"), header.order);
-  if (last_word == std::bit_cast<uint32_t>(kOwnPotential) && settings.units == "auto")
-    contents.state_units({});
+  const bool is_own = last_word == std::bit_cast<uint32_t>(kOwnPotential);
+  if (is_own && settings.units == "auto") contents.state_units({});
+  const std::optional<ParameterFile> parameters = is_own ? std::nullopt : find_parameter_file(file.path());
+  if (parameters) follow_parameters(*parameters, settings, contents);
   settle_softening(contents);
+  convert_softening(parameters, settings, is_own, contents);
+  read_forces(file.path(), file.head(), contents);
   note_gas(contents, header.counts[0]);
+  note_other_columns(contents);
 }
 
 }  // namespace orrery

@@ -6,8 +6,12 @@
 
 #include "core/arithmetic.hpp"
 #include "core/simulation_settings.hpp"
+#include "core/text.hpp"
 #include "io/atomic_file.hpp"
 #include "io/byte_order.hpp"
+#include "io/input_file.hpp"
+#include "io/other_columns.hpp"
+#include "io/tipsy/files_beside.hpp"
 #include "io/tipsy/tipsy_format.hpp"
 #include "io/tipsy/tipsy_layout.hpp"
 
@@ -44,9 +48,31 @@ std::optional<std::pair<size_t, size_t>> find_spoilt_pair(const Snapshot& snapsh
   return {};
 }
 
+// Keeps the start of the file, as a reader will see it.
+struct Output {
+  AtomicFile& file;
+  std::string head;
+
+  void write(std::string_view bytes) {
+    head += bytes.substr(0, InputFile::kHeadBytes - head.size());
+    file.write(bytes);
+  }
+};
+
+const std::vector<double>* find_reals(const Snapshot& snapshot, std::string_view name) {
+  for (const ExtraColumn& column : snapshot.extra) {
+    const auto* values = std::get_if<std::vector<double>>(&column.values);
+    if (!name.empty() && column.info.name == name && values != nullptr && !values->empty()) return values;
+  }
+  return nullptr;
+}
+
 // Masses are multiplied by G, so lengths, velocities and times keep their numbers.
-void write_family(const Snapshot& snapshot, size_t f, Widths widths, AtomicFile& file) {
+void write_family(const Snapshot& snapshot, size_t f, Widths widths, Output& file) {
   const Family& family = kFamilies[f];
+  std::array<const std::vector<double>*, 4> others{};
+  for (size_t slot = 0; slot < others.size(); ++slot)
+    others[slot] = find_reals(snapshot, family.others[slot]);
   const double g = snapshot.units_are_doubtful ? 1 : snapshot.units.gravitational_constant();
   const std::optional<double> softening = chosen_softening(snapshot);
   std::string records(std::min(kRecordsAtOnce, snapshot.size()) * widths.record(family), '\0');
@@ -64,18 +90,42 @@ void write_family(const Snapshot& snapshot, size_t f, Widths widths, AtomicFile&
     for (int axis = 0; axis < 3; ++axis) put(snapshot.position[i][axis], widths.position);
     for (int axis = 0; axis < 3; ++axis) put(snapshot.velocity[i][axis], widths.velocity);
     std::array<double, 5> extras{};
-    if (snapshot.kind[i] == Kind::BlackHole) extras[kFormationTimeSlot] = -1;
+    for (size_t slot = 0; slot < others.size(); ++slot) {
+      if (others[slot] != nullptr && std::isfinite((*others[slot])[i])) extras[slot] = (*others[slot])[i];
+    }
+    // The sign of this slot tells a black hole from a star.
+    if (const bool is_hole = snapshot.kind[i] == Kind::BlackHole;
+        family.kind == Kind::Star && is_hole != (extras[kFormationTimeSlot] < 0)) {
+      extras[kFormationTimeSlot] = is_hole ? -1 : 0;
+    }
     extras[family.softening_slot] =
         softening.value_or(snapshot.softening.empty() ? 0 : snapshot.softening[i]);
     extras[family.extra_floats - 1] = snapshot.units_are_doubtful ? 0 : kOwnPotential;
     for (size_t k = 0; k < family.extra_floats; ++k) put(extras[k]);
     if (!fits) {
-      file.fail(fmt::format("{} is beyond the range of Tipsy's single precision; write .hdf5 or .csv",
-                            snapshot.describe(i)));
+      file.file.fail(fmt::format("{} is beyond the range of Tipsy's single precision; write .hdf5 or .csv",
+                                 snapshot.describe(i)));
     }
     if (used == records.size()) file.write({records.data(), std::exchange(used, 0)});
   }
   file.write({records.data(), used});
+}
+
+std::vector<std::string> columns_without_place(const Snapshot& snapshot) {
+  std::vector<std::string> names;
+  uint64_t number = 0;
+  if (std::ranges::any_of(snapshot.id, [&](uint64_t id) { return id != ++number; })) names.emplace_back("id");
+  const auto has_place = [](Kind kind) {
+    return kind <= Kind::Dark || kind == Kind::Star || kind == Kind::BlackHole;
+  };
+  if (!std::ranges::all_of(snapshot.kind, has_place)) names.emplace_back("kind");
+  for_each_column(snapshot, [&](const ColumnInfo& info, const auto& values) {
+    const bool has_slot =
+        is_one_of(info.name, "rho temp metals tform") && find_reals(snapshot, info.name) != nullptr;
+    if (!values.empty() && !has_slot && !is_one_of(info.name, "id kind mass position velocity softening"))
+      names.push_back(info.name);
+  });
+  return names;
 }
 
 Notes notes_on_writing(const Snapshot& snapshot) {
@@ -90,13 +140,16 @@ Notes notes_on_writing(const Snapshot& snapshot) {
   }
   std::vector<std::string_view> lost;
   for (const Parameter& parameter : SimulationSettings().parameters()) {
-    if (parameter.name != "softening" && snapshot.settings.contains(parameter.name))
+    if (is_numerical_setting(parameter.name) && snapshot.settings.contains(parameter.name))
       lost.push_back(parameter.name);
   }
   if (!lost.empty()) {
     notes.push_back(fmt::format("Tipsy has no place for these settings, which .hdf5 and .csv keep: {}.",
                                 fmt::join(lost, ", ")));
   }
+  if (const std::vector<std::string> names = columns_without_place(snapshot); !names.empty())
+    notes.push_back(
+        fmt::format("Tipsy cannot hold these columns, which .hdf5 and .csv keep: {}.", listed(names)));
   if (!std::ranges::is_sorted(snapshot.kind, {}, family_of)) {
     notes.emplace_back(
         "Tipsy lists gas, dark and star bodies in that order, so the order of bodies changes.");
@@ -112,11 +165,13 @@ Notes write_tipsy(const Snapshot& snapshot, AtomicFile& file) {
   std::array<char, kPaddedHeader> header{};
   store(header.data(), snapshot.time, std::endian::big);
   for (size_t k = 0; k < counts.size(); ++k) store(&header[8 + 4 * k], counts[k], std::endian::big);
-  file.write({header.data(), header.size()});
+  Output output{file};
+  output.write({header.data(), header.size()});
   const auto spoilt = find_spoilt_pair(snapshot);
   for (size_t f = 0; f < kFamilies.size(); ++f)
-    write_family(snapshot, f, spoilt ? Widths{8, 8} : Widths{}, file);
+    write_family(snapshot, f, spoilt ? Widths{8, 8} : Widths{}, output);
   Notes notes = notes_on_writing(snapshot);
+  write_forces(file.path(), output.head, snapshot, notes);
   if (spoilt) {
     notes.push_back(fmt::format(
         "Single precision cannot tell {} and {} apart, so positions and velocities are written in double. "

@@ -1,0 +1,403 @@
+#include "io/text/table_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <mutex>
+
+#include "core/memory.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+#include "io/other_columns.hpp"
+#include "io/text/not_bodies.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr size_t kRowsPerTask = 256;
+
+std::optional<int64_t> parse_integer(std::string_view cell) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  return error == std::errc() && end == cell.data() + cell.size() ? std::optional(value) : std::nullopt;
+}
+
+// The types that hold every cell of a column so far without loss.
+struct Fit {
+  bool integer = true;
+  bool real = true;
+
+  void add(std::string_view cell, Dialect dialect) {
+    if (!integer && !real) return;
+    const auto whole = parse_integer(cell);
+    const bool is_long = cell.size() > 15 && cell.find_first_not_of("-0123456789") == std::string_view::npos;
+    integer &= whole && !has_leading_zero(cell);
+    real &= !is_long && !has_leading_zero(cell) &&
+            (whole || cell.empty() || parse_number(cell, dialect.decimal_comma));
+  }
+};
+
+// The few cells of an id or kind column that have to be kept as text.
+using GivenTexts = std::vector<std::pair<size_t, std::string>>;
+
+// What one task finds besides its bodies.
+struct Findings {
+  std::string problem;
+  GivenTexts ids, kinds;
+  std::vector<size_t> without_id;
+};
+
+// For each column of the table, the extra column that it goes to, or null.
+using Targets = std::vector<ExtraColumn*>;
+
+class RowReader {
+ public:
+  RowReader(const TableLayout& layout, const Targets& targets, Snapshot& bodies, Findings& findings)
+      : layout_(layout), targets_(targets), bodies_(bodies), findings_(findings) {}
+
+  void read(const Line& line, size_t index) {
+    split_cells(line.text, layout_.dialect.separator, cells_);
+    if (has_open_quote(cells_)) fail(line, "a quote is not closed; a cell cannot hold a line break");
+    const size_t width = layout_.columns.size();
+    if (cells_.size() > width)
+      fail(line, fmt::format("there are {} values for {} columns", cells_.size(), width));
+    // Where spaces separate the values, a missing one shifts the rest.
+    if (layout_.dialect.separator == ' ' && cells_.size() < width && !layout_.columns.back().title.empty()) {
+      fail(line, fmt::format("there are only {} values for {} columns", cells_.size(), width));
+    }
+    cells_.resize(width);
+    for (size_t c = 0; c < width; ++c) {
+      read_cell(line, layout_.columns[c], cells_[c], index);
+      if (targets_[c] != nullptr) read_other(line, layout_.columns[c], cells_[c], *targets_[c], index);
+    }
+  }
+
+ private:
+  [[noreturn]] static void fail(const Line& line, std::string_view problem) {
+    throw Error(fmt::format("line {}: {}", line.number, problem));
+  }
+
+  double number(const Line& line, const Column& column, std::string_view cell) const {
+    const auto value = parse_number(cell, layout_.dialect.decimal_comma);
+    const std::string_view name = column.must_be_number ? column.title : field_name(column.field);
+    if (cell.empty()) fail(line, fmt::format("{} is missing", name));
+    if (!value && could_be_thousands(cell, '.') && parse_number(cell))
+      fail(line, fmt::format("{} is {}, which could be thousands in a file with decimal commas", name,
+                             excerpt(cell)));
+    if (!value || !std::isfinite(*value))
+      fail(line, fmt::format("{} is {}, not a finite number", name, excerpt(cell)));
+    const bool is_size =
+        column.field == Field::Mass || column.field == Field::Radius || column.field == Field::Softening;
+    if (is_size && *value < 0) fail(line, fmt::format("{} is negative", name));
+    return *value * column.scale;
+  }
+
+  void read_other(const Line& line, const Column& column, std::string_view cell, ExtraColumn& target,
+                  size_t i) const {
+    if (cell.empty()) return;
+    if (auto* reals = std::get_if<std::vector<double>>(&target.values)) {
+      (*reals)[i] = column.must_be_number
+                        ? number(line, column, cell)
+                        : parse_number(cell, layout_.dialect.decimal_comma).value_or(kNoValue);
+    }
+    if (auto* integers = std::get_if<std::vector<int64_t>>(&target.values))
+      (*integers)[i] = parse_integer(cell).value_or(0);
+    if (auto* texts = std::get_if<std::vector<std::string>>(&target.values)) (*texts)[i] = cell_to_text(cell);
+  }
+
+  void read_id(std::string_view cell, size_t i) {
+    const auto whole = parse_whole(cell, layout_.dialect.decimal_comma);
+    if (whole) bodies_.id[i] = *whole;
+    if (!whole) findings_.without_id.push_back(i);
+    if (!cell.empty() && (!whole || has_leading_zero(cell)))
+      findings_.ids.emplace_back(i, cell_to_text(cell));
+  }
+
+  void read_kind(std::string_view cell, size_t i) {
+    const auto kind = parse_kind(cell, layout_.dialect.decimal_comma);
+    bodies_.kind[i] = kind ? *kind : nearest_kind(cell);
+    if (!kind) findings_.kinds.emplace_back(i, cell_to_text(cell));
+  }
+
+  void read_cell(const Line& line, const Column& column, std::string_view cell, size_t i) {
+    const auto axis = [&](Field first) { return static_cast<int>(column.field) - static_cast<int>(first); };
+    if (cell.empty() && column.field > Field::Vz && column.field != Field::Id) return;
+    switch (column.field) {
+      case Field::Mass:
+        bodies_.mass[i] = number(line, column, cell);
+        break;
+      case Field::X:
+      case Field::Y:
+      case Field::Z:
+        bodies_.position[i][axis(Field::X)] = number(line, column, cell);
+        break;
+      case Field::Vx:
+      case Field::Vy:
+      case Field::Vz:
+        bodies_.velocity[i][axis(Field::Vx)] = number(line, column, cell);
+        break;
+      case Field::Radius:
+        bodies_.radius[i] = number(line, column, cell);
+        break;
+      case Field::Softening:
+        bodies_.softening[i] = number(line, column, cell);
+        break;
+      case Field::Time:
+        if (i == 0) {
+          bodies_.time = number(line, column, cell);
+        } else if (number(line, column, cell) != bodies_.time) {
+          fail(line, "the time differs from the first row's; a file must hold the bodies at one time");
+        }
+        break;
+      case Field::Id:
+        read_id(cell, i);
+        break;
+      case Field::Component:
+        bodies_.component[i] =
+            static_cast<uint16_t>(parse_whole(cell, layout_.dialect.decimal_comma).value_or(0));
+        break;
+      case Field::Kind:
+        read_kind(cell, i);
+        break;
+      case Field::Name:
+        bodies_.name[i] = cell_to_text(cell);
+        break;
+      case Field::Unused:
+        break;
+    }
+  }
+
+  const TableLayout& layout_;
+  const Targets& targets_;
+  Snapshot& bodies_;
+  Findings& findings_;
+  Row cells_;
+};
+
+// Orrery ends each row with an empty cell and a line break, and an editor takes away no more than the break.
+void require_whole_last_row(InputFile& file, const TableLayout& layout) {
+  const size_t length = std::min<uint64_t>(file.size(), 1 << 12);
+  const std::string_view tail = file.read(file.size() - length, length, "the last row");
+  const std::string_view row = tail.substr(tail.find_last_of("\r\n") + 1);
+  if (!is_blank(row) && !is_comment(row) &&
+      std::ranges::count(row, layout.dialect.separator) + 1 < std::ssize(layout.columns)) {
+    throw Error("the file is cut off inside its last row");
+  }
+}
+
+void apply_properties(TableLayout& layout, FileContents& contents) {
+  if (const auto units = units_from_titles(layout.columns)) contents.state_units(*units);
+  for (const auto& [key, value] : layout.properties) {
+    if (key == "time") {
+      contents.snapshot.time = parse_quantity(value, Dimension::None, {});
+    } else if (key != "units") {
+      contents.snapshot.settings[key] = value;
+    } else if (contents.units_origin != UnitsOrigin::File && lower_case(value) != "unknown") {
+      try {
+        contents.state_units(parse_units(value));
+      } catch (const UsageError&) {
+        contents.notes.push_back(fmt::format("The file's units, {}, are not understood.", excerpt(value)));
+      }
+    }
+  }
+}
+
+class TableReader {
+ public:
+  TableReader(InputFile& file, TableLayout& layout, const SourceSettings& settings, FileContents& contents)
+      : file_(file),
+        layout_(layout),
+        contents_(contents),
+        bodies_(contents.snapshot),
+        keeps_others_(settings.other_columns),
+        takes_every_row_(layout.is_own || settings.skip_rows == 0) {}
+
+  void read() {
+    // Counting first means that memory is checked, and taken, once.
+    const uint64_t count = survey();
+    if (layout_.stated_count.value_or(count) != count)
+      throw Error(
+          fmt::format("its first line counts {} bodies, but it has {} rows", *layout_.stated_count, count));
+    allocate(count);
+
+    size_t done = 0;
+    uint64_t first_line = 0, last_line = 0;
+    for_each_row_block([&](std::span<const Line> rows) {
+      if (done + rows.size() > count) throw Error("the file changed while it was read");
+      if (rows.empty()) return;
+      // The first row sets the time that the others must share.
+      const size_t alone = done == 0 ? 1 : 0;
+      read_rows(rows.first(alone), done);
+      read_rows(rows.subspan(alone), done + alone);
+      if (done == 0) first_line = rows.front().number;
+      last_line = rows.back().number;
+      done += rows.size();
+    });
+    if (done != count) throw Error("the file changed while it was read");
+    if (!takes_every_row_) require_no_totals(bodies_, first_line, last_line);
+    keep_given_texts();
+    if (totals_.empty()) return;
+    contents_.notes.push_back(fmt::format("Line {}{} is left out, as a row of totals; skip_rows=0 keeps it.",
+                                          totals_.front(),
+                                          totals_.size() > 1 ? ", like others after it," : ""));
+  }
+
+ private:
+  void for_each_row_block(const std::function<void(std::span<const Line>)>& visit) {
+    std::vector<Line> rows;
+    uint64_t wanted = layout_.ends_at_count ? *layout_.stated_count : UINT64_MAX;
+    totals_.clear();
+    for_each_line_block(file_, [&](std::span<const Line> lines) {
+      rows.clear();
+      for (const Line& line : lines) {
+        if (rows.size() == wanted || line.number < layout_.first_row || is_blank(line.text) ||
+            is_comment(line.text) || line.text == layout_.header) {
+          continue;
+        }
+        if (takes_every_row_ || !is_labelled_as_total(line.text)) {
+          rows.push_back(line);
+        } else if (totals_.size() < 2) {
+          totals_.push_back(line.number);
+        }
+      }
+      wanted -= rows.size();
+      visit(rows);
+    });
+  }
+
+  // Counts the rows, and finds the type of each column that may hold anything.
+  uint64_t survey() {
+    const Columns& columns = layout_.columns;
+    std::vector<size_t> open;
+    for (size_t c = 0; c < columns.size(); ++c) {
+      if ((keeps_others_ && columns[c].is_other() && !columns[c].must_be_number) ||
+          columns[c].field == Field::Component)
+        open.push_back(c);
+    }
+    if (open.size() > kMostOtherColumns) {
+      throw Error(ErrorCode::BadValue, fmt::format("it has more than {} other columns", kMostOtherColumns),
+                  {{"To leave them out, give", "other_columns", "false"}});
+    }
+    fits_.resize(columns.size());
+    uint64_t count = 0;
+    std::mutex mutex;
+    for_each_row_block([&](std::span<const Line> rows) {
+      count += rows.size();
+      if (open.empty()) return;
+      parallel_chunks(rows.size(), kRowsPerTask, [&](size_t begin, size_t end) {
+        std::vector<Fit> fits(open.size());
+        Row cells;
+        for (const Line& line : rows.subspan(begin, end - begin)) {
+          split_cells(line.text, layout_.dialect.separator, cells);
+          for (size_t k = 0; k < open.size(); ++k)
+            fits[k].add(open[k] < cells.size() ? cells[open[k]] : "", layout_.dialect);
+        }
+        const std::lock_guard lock(mutex);
+        for (size_t k = 0; k < open.size(); ++k) {
+          fits_[open[k]].integer &= fits[k].integer;
+          fits_[open[k]].real &= fits[k].real;
+        }
+      });
+    });
+    return count;
+  }
+
+  void allocate(uint64_t count) {
+    Columns& columns = layout_.columns;
+    std::vector<size_t> kept;
+    size_t bytes = 2 * sizeof(double) + (has_field(columns, Field::Name) ? sizeof(std::string) : 0);
+    for (size_t c = 0; c < columns.size(); ++c) {
+      // Components may have names, such as "disc".
+      if (columns[c].field == Field::Component && !fits_[c].integer && !fits_[c].real)
+        columns[c].field = Field::Unused;
+      if (!columns[c].must_be_number && !(keeps_others_ && columns[c].is_other())) continue;
+      kept.push_back(c);
+      bytes += fits_[c].integer || fits_[c].real ? sizeof(double) : sizeof(std::string);
+    }
+    allocate_bodies(bodies_, count, bytes);
+    if (has_field(columns, Field::Name)) bodies_.name.resize(count);
+    if (has_field(columns, Field::Radius)) bodies_.radius.resize(count);
+    if (has_field(columns, Field::Softening)) bodies_.softening.resize(count);
+    if (has_field(columns, Field::Component)) bodies_.component.resize(count);
+    for (const size_t c : kept) {
+      const std::string name = free_column_name(bodies_, cell_to_text(columns[c].title));
+      if (fits_[c].integer && !columns[c].must_be_number) {
+        other_column<int64_t>(bodies_, name);
+      } else if (fits_[c].real) {
+        other_column<double>(bodies_, name);
+      } else {
+        other_column<std::string>(bodies_, name);
+      }
+    }
+    targets_.resize(columns.size());
+    for (size_t k = 0; k < kept.size(); ++k) targets_[kept[k]] = &bodies_.extra[k];
+  }
+
+  // Of several bad rows, the first is reported, whichever thread met its row first.
+  void read_rows(std::span<const Line> rows, size_t first_index) {
+    std::vector<Findings> tasks(divide_up(rows.size(), kRowsPerTask) + 1);
+    parallel_chunks(rows.size(), kRowsPerTask, [&](size_t begin, size_t end) {
+      Findings& findings = tasks[begin / kRowsPerTask];
+      try {
+        RowReader reader(layout_, targets_, bodies_, findings);
+        for (size_t k = begin; k < end; ++k) reader.read(rows[k], first_index + k);
+      } catch (const Error& error) {
+        findings.problem = error.what();
+      }
+    });
+    for (Findings& findings : tasks) {
+      if (!findings.problem.empty()) throw Error(findings.problem);
+      if (found_.ids.empty() && found_.kinds.empty() && !(findings.ids.empty() && findings.kinds.empty()))
+        require_host_memory(4.0 * sizeof(std::string) * static_cast<double>(bodies_.size()),
+                            "its ids and kinds");
+      std::ranges::move(findings.ids, std::back_inserter(found_.ids));
+      std::ranges::move(findings.kinds, std::back_inserter(found_.kinds));
+      std::ranges::copy(findings.without_id, std::back_inserter(found_.without_id));
+    }
+  }
+
+  void keep_given_texts() {
+    for (const size_t i : found_.without_id) bodies_.id[i] = 0;
+    uint64_t next = std::ranges::max(bodies_.id);
+    for (const size_t i : found_.without_id) bodies_.id[i] = ++next;
+    if (!found_.kinds.empty() && !layout_.is_own) {
+      contents_.notes.push_back(
+          fmt::format("Kinds that Orrery does not have, such as {}, run as {}s and keep their words.",
+                      excerpt(found_.kinds[0].second), kind_name(bodies_.kind[found_.kinds[0].first])));
+    }
+    for (auto [info, texts] : {std::pair(&kGivenId, &found_.ids), std::pair(&kGivenKind, &found_.kinds)}) {
+      if (texts->empty()) continue;
+      std::vector<std::string>& column = bodies_.column(*info);
+      for (auto& [i, text] : *texts) column[i] = std::move(text);
+    }
+  }
+
+  InputFile& file_;
+  TableLayout& layout_;
+  FileContents& contents_;
+  Snapshot& bodies_;
+  const bool keeps_others_;
+  const bool takes_every_row_;
+  std::vector<Fit> fits_;
+  Targets targets_;
+  Findings found_;
+  std::vector<uint64_t> totals_;  // the lines of the first two
+};
+
+}  // namespace
+
+void read_table(InputFile& file, TableLayout layout, const SourceSettings& settings, FileContents& contents) {
+  apply_properties(layout, contents);
+  if (layout.is_own) require_whole_last_row(file, layout);
+  TableReader(file, layout, settings, contents).read();
+  if (layout.is_order_guessed) {
+    contents.notes.push_back(
+        fmt::format("With no header, the columns are taken as {}; set the columns to change that.",
+                    columns_text(layout.columns)));
+  }
+  if (contents.units_origin != UnitsOrigin::File && settings.units == "auto")
+    contents.obstacle = doubt_about_titles(layout.columns);
+}
+
+}  // namespace orrery
