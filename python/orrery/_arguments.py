@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._core import UsageError
+from ._quantities import Dimension, quantity_as_text, without_units
 
 _DLPACK_HOST_DEVICES = (1, 3)  # plain and pinned memory
 
@@ -27,6 +28,8 @@ def as_text(value: Setting) -> str:
         return "auto"
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
+    if (quantity := quantity_as_text(value)) is not None:
+        return quantity
     return repr(float(value)) if isinstance(value, np.floating) else str(value)
 
 
@@ -38,11 +41,14 @@ def is_on_gpu(array: object) -> bool:
     return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] not in _DLPACK_HOST_DEVICES
 
 
-def as_floats(array: Any, name: str) -> DeviceArray:  # noqa: ANN401
-    """Arrays of floats pass as they are, strides and all. Other numbers on the host become doubles."""
-    result = array
-    if not is_on_gpu(array):
-        host = np.asarray(array)
+def as_floats(array: Any, name: str, dimension: Dimension, units: str) -> DeviceArray:  # noqa: ANN401
+    """Arrays of floats pass as they are, strides and all. Other numbers on the host become doubles.
+
+    Numbers that carry a unit are converted to `units`.
+    """
+    result = without_units(array, name, dimension, units)
+    if not is_on_gpu(result):
+        host = np.asarray(result)
         if host.dtype.kind not in "fiu":
             raise UsageError(f"{name} must hold real numbers, not {host.dtype}")
         is_single = host.dtype.kind == "f" and host.itemsize == 4
@@ -50,5 +56,7 @@ def as_floats(array: Any, name: str) -> DeviceArray:  # noqa: ANN401
     return cast(DeviceArray, result)
 
 
-def as_optional_floats(array: Array | None, name: str) -> DeviceArray | None:
-    return None if array is None else as_floats(array, name)
+def as_optional_floats(
+    array: Array | None, name: str, dimension: Dimension, units: str
+) -> DeviceArray | None:
+    return None if array is None else as_floats(array, name, dimension, units)

@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from . import _core
-from ._arguments import Array, Setting, as_floats, as_optional_floats, as_settings, is_on_gpu
+from ._arguments import Array, Setting, as_floats, as_optional_floats, as_settings, as_text, is_on_gpu
 
 
 def accelerations(
@@ -31,10 +31,11 @@ def _field(
     settings: dict[str, Setting],
     wants_potential: bool,
 ) -> object:
+    units = as_text(settings.get("units"))
     result = _core.field(
-        as_floats(positions, "positions"),
-        as_floats(masses, "masses"),
-        as_optional_floats(targets, "targets"),
+        as_floats(positions, "positions", "length", units),
+        as_floats(masses, "masses", "mass", units),
+        as_optional_floats(targets, "targets", "length", units),
         as_settings(settings),
         wants_potential,
     )

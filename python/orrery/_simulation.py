@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._arguments import Array, DeviceArray, Setting, as_floats, as_optional_floats, as_settings, as_text
 from ._picture import Picture, draw
+from ._quantities import refuse_masked
 
 _log = logging.getLogger("orrery")
 
@@ -91,15 +92,18 @@ class Simulation(_core.Simulation):
             paths = [source] if isinstance(source, str | os.PathLike) else source
             bodies = _core.Source.load([os.fspath(path) for path in paths], as_settings(settings))
         elif source is None and masses is not None and positions is not None:
+            units = as_text(settings.get("units"))
+            for name, labels in (("ids", ids), ("kinds", kinds), ("names", names)):
+                refuse_masked(labels, name)
             bodies = _core.Source.from_arrays(
-                as_floats(masses, "masses"),
-                as_floats(positions, "positions"),
-                as_optional_floats(velocities, "velocities"),
-                as_optional_floats(radii, "radii"),
+                as_floats(masses, "masses", "mass", units),
+                as_floats(positions, "positions", "length", units),
+                as_optional_floats(velocities, "velocities", "velocity", units),
+                as_optional_floats(radii, "radii", "length", units),
                 None if ids is None else np.asarray(ids, dtype=np.uint64).ravel(),
                 None if kinds is None else _kind_numbers(kinds),
                 None if names is None else [str(name) for name in names],
-                as_text(time or 0),
+                as_text(0 if time is None else time),
                 as_settings(settings),
             )
         else:
@@ -168,7 +172,10 @@ class Simulation(_core.Simulation):
 
     def move(self, *, positions: Array | None = None, velocities: Array | None = None) -> None:
         """Replaces the bodies' positions, velocities or both. The errors in `diagnostics` start afresh."""
-        self._move(as_optional_floats(positions, "positions"), as_optional_floats(velocities, "velocities"))
+        self._move(
+            as_optional_floats(positions, "positions", "length", self.units),
+            as_optional_floats(velocities, "velocities", "velocity", self.units),
+        )
 
     def save(self, path: _Name, *, overwrite: bool = False) -> None:
         """Writes .hdf5, which is a checkpoint too, .csv or .tipsy."""

@@ -8,6 +8,7 @@
 
 #include "core/names.hpp"
 #include "driver/replay.hpp"
+#include "driver/solar_system.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "scenes/scene_table.hpp"
@@ -41,12 +42,17 @@ void load_scene(Source& source, const SourceSettings& settings) {
   std::string frame;
   source.snapshot = make_scene(source.name, settings, [&](const fs::path& path, const SourceSettings& own) {
     FileContents contents = read_snapshot(path, own);
+    if (own.has_own_centre) {
+      std::vector<StatedOrbit> orbits = std::move(contents.orbits);
+      return ParticleFile(take(std::move(contents), source), std::move(orbits));
+    }
+    if (!contents.orbits.empty()) place_about_centre(contents);
     if (frame.empty()) frame = contents.reference_frame;
     if (!contents.reference_frame.empty() && contents.reference_frame != frame) {
       source.obstacle.emplace(fmt::format("{} is given for {}, but an earlier file for {}", path.string(),
                                           contents.reference_frame, frame));
     }
-    return take(std::move(contents), source);
+    return ParticleFile(take(std::move(contents), source));
   });
   if (settings.units != "auto")
     source.notes.emplace_back("A scene has its own units, so those that were set are not used.");
@@ -57,6 +63,11 @@ void load_scene(Source& source, const SourceSettings& settings) {
 void load_files(Source& source, std::span<const std::string> names, const SourceSettings& settings) {
   FileContents contents = read_snapshots(std::vector<fs::path>(names.begin(), names.end()), settings);
   source.format = contents.format;
+  try {
+    if (contents.centre) contents.orbits.empty() ? supply_centre(contents) : place_about_centre(contents);
+  } catch (const Error& error) {
+    throw error.within(source.name);
+  }
   source.snapshot = take(std::move(contents), source);
   if (settings.n) source.notes.emplace_back("A file has its own number of bodies, so n is not used.");
 }

@@ -46,6 +46,19 @@ inline double load_real(const char* bytes, size_t width, std::endian order) {
   return width == sizeof(float) ? load<float>(bytes, order) : load<double>(bytes, order);
 }
 
+// A whole number of 1 to 8 bytes.
+inline uint64_t load_unsigned(const char* bytes, size_t width, std::endian order) {
+  uint64_t value = 0;
+  for (size_t k = 0; k < width; ++k)
+    value = value << 8 | static_cast<unsigned char>(bytes[order == std::endian::big ? k : width - 1 - k]);
+  return value;
+}
+
+inline int64_t load_signed(const char* bytes, size_t width, std::endian order) {
+  const size_t unused_bits = 64 - 8 * width;
+  return static_cast<int64_t>(load_unsigned(bytes, width, order) << unused_bits) >> unused_bits;
+}
+
 inline void store_real(char* bytes, double value, size_t width, std::endian order) {
   width == sizeof(float) ? store(bytes, static_cast<float>(value), order) : store(bytes, value, order);
 }

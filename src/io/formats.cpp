@@ -8,15 +8,19 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/arrays/array_formats.hpp"
 #include "io/atomic_file.hpp"
 #include "io/gadget/gadget_binary.hpp"
 #include "io/gadget/parts.hpp"
 #include "io/hdf5/hdf5_format.hpp"
 #include "io/input_file.hpp"
+#include "io/orbits/orbit_formats.hpp"
 #include "io/text/horizons.hpp"
+#include "io/text/other_programs.hpp"
 #include "io/text/text_format.hpp"
 #include "io/tipsy/tipsy_format.hpp"
 #include "io/unit_check.hpp"
+#include "io/unsupported.hpp"
 
 namespace orrery {
 namespace {
@@ -32,6 +36,12 @@ constexpr auto kFormats = std::to_array<Format>({
      .recognises = is_hdf5,
      .read = read_hdf5,
      .write = write_hdf5},
+    {.name = "nemo", .description = "NEMO's binary snapshots", .recognises = is_nemo, .read = read_nemo},
+    {.name = "npy",
+     .description = "A NumPy array, with a row or a record for each body",
+     .recognises = is_npy,
+     .read = read_npy},
+    {.name = "npz", .description = "NumPy's archive of named arrays", .recognises = is_npz, .read = read_npz},
     {.name = "gadget1",
      .description = "GADGET's binary format 1",
      .convention = kGalacticUnits,
@@ -49,9 +59,33 @@ constexpr auto kFormats = std::to_array<Format>({
      .read = read_tipsy,
      .write = write_tipsy},
     {.name = "horizons",
-     .description = "Vector tables of JPL Horizons, one for each body",
+     .description = "Tables of vectors or elements from JPL Horizons, one for each body",
      .recognises = is_horizons,
      .read = read_horizons},
+    {.name = "mpcorb",
+     .description = "Orbits in the Minor Planet Center's fixed columns",
+     .recognises = is_mpcorb,
+     .read = read_mpcorb},
+    {.name = "petar",
+     .description = "PeTar's text snapshots",
+     .is_special_table = true,
+     .recognises = is_petar,
+     .read = read_petar},
+    {.name = "nbody6",
+     .description = "The single stars of NBODY6++, as text",
+     .is_special_table = true,
+     .recognises = is_nbody6,
+     .read = read_nbody6},
+    {.name = "princeton",
+     .description = "The flat universes of Princeton's course",
+     .is_special_table = true,
+     .recognises = is_princeton,
+     .read = read_princeton},
+    {.name = "elements",
+     .description = "A table of orbital elements, as from JPL's small-body database",
+     .is_special_table = true,
+     .recognises = is_element_table,
+     .read = read_element_table},
     {.name = "csv",
      .description = "Columns separated by commas or semicolons",
      .extensions = ".csv",
@@ -65,8 +99,10 @@ constexpr auto kFormats = std::to_array<Format>({
      .read = read_text},
 });
 
-const Format& input_format(const InputFile& file) {
+const Format& input_format(const InputFile& file, const SourceSettings& settings) {
+  refuse_unsupported(file);
   for (const Format& format : kFormats) {
+    if (format.is_special_table && settings.columns != "auto") continue;
     if (format.recognises(file)) return format;
   }
   const std::string_view head = file.head();
@@ -86,6 +122,20 @@ void validate_extras(const Snapshot& bodies) {
     if (bad == lengths->end()) continue;
     throw Error(fmt::format("{} has a {} of {}", bodies.describe(bad - lengths->begin()),
                             lengths == &bodies.radius ? "radius" : "softening", *bad));
+  }
+}
+
+void validate_orbits(const FileContents& contents) {
+  for (size_t i = 0; i < contents.orbits.size(); ++i) {
+    const StatedOrbit& orbit = contents.orbits[i];
+    const auto require = [&](bool holds, std::string_view problem) {
+      if (!holds) throw Error(fmt::format("{} has {}", contents.snapshot.describe(i), problem));
+    };
+    require(orbit.eccentricity >= 0, "a negative eccentricity");
+    require(orbit.pericentre > 0, "a pericentre distance that is not above zero");
+    require(std::isfinite(orbit.pericentre + orbit.eccentricity + orbit.inclination + orbit.node +
+                          orbit.argument + orbit.phase + orbit.epoch),
+            "an orbital element that is not a finite number");
   }
 }
 
@@ -116,12 +166,13 @@ FileContents read_snapshot(const std::filesystem::path& path, const SourceSettin
   const auto asked = settings.units == "auto" ? std::nullopt : std::optional(parse_units(settings.units));
   try {
     InputFile file(first_part_if_missing(path));
-    const Format& format = input_format(file);
+    const Format& format = input_format(file, settings);
     FileContents contents{.format = format.name};
     contents.snapshot.units = format.convention;
     format.read(file, settings, contents);
     validate(contents.snapshot);
     validate_extras(contents.snapshot);
+    validate_orbits(contents);
     settle_units(contents, format, asked);
     return contents;
   } catch (const Error& error) {
@@ -150,6 +201,8 @@ FileContents read_snapshots(std::span<const std::filesystem::path> paths, const 
 
 void require_runnable(const FileContents& contents) {
   if (contents.obstacle) throw Error(*contents.obstacle);
+  if (!contents.orbits.empty())
+    throw Error("its bodies have orbital elements, and are not yet placed about a centre");
 }
 
 const Format& output_format(const std::filesystem::path& path) {

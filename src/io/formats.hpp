@@ -18,6 +18,7 @@ struct Format {
   Units convention;             // when neither the file nor the user states units
   bool is_checkpoint = false;   // keeps the restart state
   bool keeps_settings = false;
+  bool is_special_table = false;  // text that the user may have read as a plain table, by naming its columns
 
   bool (*recognises)(const InputFile&) = nullptr;
   void (*read)(InputFile&, const SourceSettings&, FileContents&) = nullptr;

@@ -20,14 +20,17 @@ std::string text_of(const Section& section, std::string_view key, std::string_vi
   return std::string(entry == nullptr || entry->is_list ? otherwise : entry->values[0]);
 }
 
-Snapshot read_particle_file(const Section& section, const std::filesystem::path& folder,
-                            const FileReader& read_file) {
+ParticleFile read_particle_file(const Section& section, const std::filesystem::path& folder,
+                                const FileReader& read_file) {
   const std::string path = text_of(section, "path", "");
   if (path.empty()) section.fail("path", "a file needs a path, such as path = \"galaxy.hdf5\"");
   if (!read_file) section.fail("path", "particle files cannot be read here");
   SourceSettings settings;
-  settings.units = text_of(section, "units", settings.units);
-  settings.columns = text_of(section, "columns", settings.columns);
+  for (const Parameter& parameter : settings.parameters()) {
+    const std::string text = text_of(section, parameter.name, "");
+    if (!text.empty()) section.at(parameter.name, [&] { parameter.set(text, {}); });
+  }
+  settings.has_own_centre = section.find("around") != nullptr;
   return section.at("path", [&] { return read_file(folder / path, settings); });
 }
 
@@ -38,7 +41,7 @@ Component::Component(const Section& section, const std::filesystem::path& folder
   const std::string name = text_of(section, "model", "");
   if (name.empty()) section.fail("model", "a component needs a model, such as model = \"plummer\"");
   model_ = section.at("model", [&] { return find_by_name(model_table(), name, "model").make(); });
-  if (Snapshot* bodies = model_->file()) *bodies = read_particle_file(section, folder, read_file);
+  if (ParticleFile* file = model_->file()) *file = read_particle_file(section, folder, read_file);
 }
 
 std::vector<Parameter> Component::parameters() {

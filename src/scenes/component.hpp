@@ -16,7 +16,7 @@ class Component {
   void read(const Units& units);
 
   const Model& model() const { return *model_; }
-  const Snapshot* file() const { return model_->file(); }
+  const Snapshot* file() const { return model_->file() != nullptr ? &model_->file()->bodies : nullptr; }
   bool labels_bodies() const { return model_->labels_bodies(); }
   double share() const { return share_; }
   // Empty if it takes a share of the scene's n.

@@ -1,8 +1,53 @@
 #include "scenes/orbit.hpp"
 
+#include <fmt/format.h>
+
 #include "core/arithmetic.hpp"
+#include "core/parallel.hpp"
 
 namespace orrery {
+namespace {
+
+// Nearer to 1 than this, an eccentricity gives a better place as a parabola's than by Kepler's equation.
+constexpr double kParabolic = 1e-9;
+
+double mean_anomaly_of(double anomaly, double e) {
+  const double half = std::sqrt(std::abs(1 - e) / (1 + e)) * std::tan(anomaly / 2);
+  const double eccentric = 2 * (e < 1 ? std::atan(half) : std::atanh(half));
+  return e < 1 ? eccentric - e * std::sin(eccentric) : e * std::sinh(eccentric) - eccentric;
+}
+
+// Newton's method, from a start beyond the root, where it converges from one side.
+double hyperbolic_true_anomaly(double mean, double e) {
+  double eccentric = std::min(std::cbrt(6 * std::abs(mean)), std::asinh(std::abs(mean) / (e - 1)));
+  for (int turn = 0; turn < 200; ++turn) {
+    const double step =
+        (e * std::sinh(eccentric) - eccentric - std::abs(mean)) / (e * std::cosh(eccentric) - 1);
+    eccentric -= step;
+    if (!(std::abs(step) > 1e-12 * eccentric)) break;
+  }
+  return std::copysign(2 * std::atan(std::sqrt((e + 1) / (e - 1)) * std::tanh(eccentric / 2)), mean);
+}
+
+double true_anomaly_after(const StatedOrbit& stated, double gm, double time) {
+  const double e = stated.eccentricity, q = stated.pericentre;
+  const bool has_true = stated.phase_is == StatedOrbit::Phase::TrueAnomaly;
+  if (has_true && time == 0) return stated.phase;
+  if (std::abs(e - 1) < kParabolic) {
+    // Barker's equation. A parabola has no mean anomaly, so such a phase leads to an error.
+    const double start = has_true ? std::tan(stated.phase / 2) : 0;
+    if (stated.phase_is == StatedOrbit::Phase::MeanAnomaly) return NAN;
+    const double barker = start + start * start * start / 3 + time * std::sqrt(gm / (2 * q * q * q));
+    return 2 * std::atan(2 * std::sinh(std::asinh(1.5 * barker) / 3));
+  }
+  const double axis = q / std::abs(1 - e);
+  double mean = time * std::sqrt(gm / (axis * axis * axis));
+  if (has_true) mean += mean_anomaly_of(stated.phase, e);
+  if (stated.phase_is == StatedOrbit::Phase::MeanAnomaly) mean += stated.phase;
+  return e < 1 ? true_anomaly(mean, e) : hyperbolic_true_anomaly(mean, e);
+}
+
+}  // namespace
 
 Rotation::Rotation(double inclination, double node, double argument) {
   const Vec3d to_node{std::cos(node), std::sin(node), 0};
@@ -52,6 +97,42 @@ double true_anomaly(double mean_anomaly, double eccentricity) {
   }
   return std::atan2(std::sqrt(1 - square(eccentricity)) * std::sin(eccentric),
                     std::cos(eccentric) - eccentricity);
+}
+
+Motion motion_on(const StatedOrbit& stated, double gm, double days, const Units& units) {
+  if (stated.phase_is == StatedOrbit::Phase::DaysSincePericentre) days += stated.phase;
+  const double anomaly = true_anomaly_after(stated, gm, days * kDay / units.in_si(Dimension::Time));
+  if (!(1 + stated.eccentricity * std::cos(anomaly) > 0)) return {{NAN, NAN, NAN}};
+  return Orbit{stated.pericentre, stated.eccentricity, stated.inclination,
+               stated.node,       stated.argument,     anomaly}
+      .motion(gm);
+}
+
+double commonest_epoch(std::span<const StatedOrbit> orbits) {
+  std::map<double, size_t> counts;
+  size_t most = 0;
+  for (const StatedOrbit& orbit : orbits) most = std::max(most, ++counts[orbit.epoch]);
+  std::erase_if(counts, [&](const auto& entry) { return entry.second < most; });
+  return std::next(counts.begin(), std::ssize(counts) / 2)->first;
+}
+
+void place_on_orbits(Snapshot& bodies, std::span<const StatedOrbit> orbits, double central_mass,
+                     double epoch) {
+  const double g = bodies.units.gravitational_constant();
+  parallel_chunks(orbits.size(), 4096, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const Motion motion =
+          motion_on(orbits[i], g * (central_mass + bodies.mass[i]), epoch - orbits[i].epoch, bodies.units);
+      bodies.position[i] = motion.position;
+      bodies.velocity[i] = motion.velocity;
+    }
+  });
+  for (size_t i = 0; i < orbits.size(); ++i) {
+    if (!is_finite(bodies.position[i]) || !is_finite(bodies.velocity[i]))
+      throw Error(
+          fmt::format("the elements of {} give no place on an orbit; a parabola needs its time of pericentre",
+                      bodies.describe(i)));
+  }
 }
 
 }  // namespace orrery

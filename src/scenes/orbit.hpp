@@ -2,7 +2,8 @@
 
 #include <numbers>
 
-#include "core/vec3.hpp"
+#include "core/snapshot.hpp"
+#include "core/stated_orbit.hpp"
 
 namespace orrery {
 
@@ -49,5 +50,15 @@ Orbit osculating_orbit(const Motion& motion, double gm);
 
 // Solves Kepler's equation, for an ellipse.
 double true_anomaly(double mean_anomaly, double eccentricity);
+
+// Where a body is relative to its centre, `days` after the epoch of its elements. The units are physical.
+Motion motion_on(const StatedOrbit& stated, double gm, double days, const Units& units);
+
+// The epoch that most of the orbits have; of several such, the middle one.
+double commonest_epoch(std::span<const StatedOrbit> orbits);
+
+// Moves each body along its two-body orbit to `epoch`, about a mass that rests at the origin.
+void place_on_orbits(Snapshot& bodies, std::span<const StatedOrbit> orbits, double central_mass,
+                     double epoch);
 
 }  // namespace orrery

@@ -6,6 +6,7 @@
 
 #include "core/snapshot.hpp"
 #include "core/source_settings.hpp"
+#include "core/stated_orbit.hpp"
 
 namespace orrery {
 
@@ -25,8 +26,18 @@ std::span<const SceneInfo> scene_table();
 // True for a built-in scene's name, and for a path that ends in .toml.
 bool is_scene(std::string_view source);
 
+// The bodies of a particle file. If it gives orbital elements and the scene names their centre, they come
+// with those, and have no positions or velocities yet.
+struct ParticleFile {
+  Snapshot bodies;
+  std::vector<StatedOrbit> orbits;
+
+  ParticleFile(Snapshot read = {}, std::vector<StatedOrbit> stated = {})
+      : bodies(std::move(read)), orbits(std::move(stated)) {}
+};
+
 // Reads a particle file that a scene file lists among its components.
-using FileReader = std::function<Snapshot(const std::filesystem::path&, const SourceSettings&)>;
+using FileReader = std::function<ParticleFile(const std::filesystem::path&, const SourceSettings&)>;
 
 // Generates a built-in scene or a scene file: the same bits at any number of threads. The scene's own
 // settings and camera are in Snapshot::settings. An unknown name is a UsageError that suggests the nearest.

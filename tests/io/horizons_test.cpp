@@ -39,6 +39,9 @@ TEST_CASE("GM is found in each of the ways that Horizons prints it") {
       {"  Density = 1.853 +- 0.004  GM (km^3/s^2) = 106.10 +- 0.3", 106.10},
       {"   GM= 3.E-8               RAD= .448               ROTPER= 7.63262", 3e-8},
       {"GM = 0", 0},
+      {"  Mass (10^20 kg )  =  893.3 +- 1.5   Geometric Albedo = 0.6", 893.3e11 * kNewtonsConstant},
+      {"  Mass ratio (Sun/plnt) = 6023682\n  Mass (10^20 kg) = 1.08 (10^-4)", 1.08e7 * kNewtonsConstant},
+      {"  Density = 1.86   Mass x10^25 (g) = ~1.307", 1.307e13 * kNewtonsConstant},
   }));
   const FileContents contents = read_bytes(horizons_file({.properties = line + "\n"}));
   CHECK_THAT(gm_of(contents.snapshot, 0), WithinRel(gm, 1e-14));
@@ -83,4 +86,24 @@ TEST_CASE("a Horizons table with no end or no velocities is refused") {
   std::string positions_only = whole;
   positions_only.erase(whole.find(" VX="), whole.find(" LT=") - whole.find(" VX="));
   CHECK_THROWS_WITH(read_bytes(positions_only), ContainsSubstring("vector table of type 2"));
+}
+
+TEST_CASE("a barycentre has a known mass, and all missing masses are named at once") {
+  const std::string known = horizons_file(sun()) + horizons_file({.target = "Jupiter Barycenter (5)", .properties = ""});
+  const FileContents contents = read_bytes(known);
+  CHECK_THAT(gm_of(contents.snapshot, 1) / gm_of(contents.snapshot, 0), WithinRel(1 / 1047.3486, 1e-7));
+  CHECK_NOTHROW(require_runnable(contents));
+  CHECK_THROWS_WITH(require_runnable(read_bytes(known + horizons_file({.target = "Juno (-61)", .properties = ""}) +
+                                                horizons_file({.target = "Eros (A898 PA)", .properties = ""}))),
+                    ContainsSubstring("no GM for Juno, Eros"));
+}
+
+TEST_CASE("a Horizons table of elements gives its orbit, in every layout") {
+  const FileContents contents = read_bytes(horizons_file(
+      {.centre = "Sun (10)", .is_csv = GENERATE(false, true), .has_labels = GENERATE(false, true), .has_elements = true}));
+  REQUIRE(contents.orbits.size() == 1);
+  CHECK(contents.orbits[0].pericentre == 2);
+  CHECK(contents.orbits[0].epoch == 2459945.5);
+  CHECK_THAT(contents.orbits[0].phase / contents.orbits[0].argument, WithinRel(3, 1e-14));
+  CHECK(contents.centre->is_sun);
 }

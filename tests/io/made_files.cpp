@@ -32,6 +32,15 @@ struct Bytes {
   }
 };
 
+uint32_t crc_of(std::string_view bytes) {
+  uint32_t crc = ~0U;
+  for (const char byte : bytes) {
+    crc ^= static_cast<unsigned char>(byte);
+    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0xedb88320 : 0);
+  }
+  return ~crc;
+}
+
 }  // namespace
 
 Snapshot seven_bodies() {
@@ -163,18 +172,131 @@ std::string horizons_file(const HorizonsStyle& style) {
             ? "{} = A.D. 2023-Jan-01 00:00:00.0000 TDB \n X ={: E} Y ={: E} Z ={: E}\n VX={: E} VY={: E} "
               "VZ={: E}\n LT= 1.0E+00 RG= 2.0E+00\n"
             : "{} = A.D. 2023-Jan-01 00:00:00.0000 TDB \n  {: E} {: E} {: E}\n  {: E} {: E} {: E}\n";
+    if (style.has_elements) {
+      records += epoch + (style.is_csv ? ", A.D. 2023-Jan-01, 0.5, 2, 10, 20, 30, 2459000, 0.1, 35, 90, 4, 6, 2900,\n"
+                          : style.has_labels ? " = A.D. 2023-Jan-01 TDB\n EC= 0.5 QR= 2 IN= 10\n OM= 20 W = 30 Tp= 2459000\n N = 0.1 MA= 35 TA= 90\n A = 4 AD= 6 PR= 2900\n"
+                          : " = A.D. 2023-Jan-01 TDB\n 0.5 2 10\n 20 30 2459000\n 0.1 35 90\n 4 6 2900\n");
+      continue;
+    }
     records += fmt::format(fmt::runtime(pattern), epoch, -s, 2 * s, 3 * s, -0.01 * s, 0.02 * s, 0.03 * s);
   }
   return fmt::format(
       "****\n{}****\nTarget body name: {}   {{source: DE441}}\nCenter body name: {}   {{source: DE441}}\n"
-      "Center-site name: BODY CENTER\n****\nOutput units    : {}\nOutput type     : GEOMETRIC cartesian "
-      "states\n"
+      "Center-site name: BODY CENTER\n****\nOutput units    : {}\nOutput type     : GEOMETRIC {}\n"
       "Reference frame : {}\n****\n{}\n****\n$$SOE\n{}$$EOE\n****\n    JDTDB    Julian Day Number, "
       "Barycentric Dynamical Time\n",
-      style.properties, style.target, style.centre, style.units, style.frame,
+      style.properties, style.target, style.centre, style.units,
+      style.has_elements ? "osculating elements" : "cartesian states", style.frame,
+      style.is_csv && style.has_elements ? "JDTDB, Calendar Date (TDB), EC, QR, IN, OM, W, Tp, N, MA, TA, A, AD, PR," :
       style.is_csv ? "  JDTDB,  Calendar Date (TDB),  X,  Y,  Z,  VX,  VY,  VZ,  LT,  RG,"
                    : "JDTDB\n X Y Z\n VX VY VZ",
       records);
+}
+
+std::vector<std::string> two_bodies_from_programs() {
+  const std::vector<double> rows{1.5, -1, 2, 3, 4, 5, -6, 0.25, 7, -8, -9, -10, 11, 12.5};
+  Bytes by_columns{std::endian::big}, records{std::endian::little};
+  for (size_t k = 0; k < rows.size(); ++k) {
+    by_columns.put(static_cast<float>(rows[k % 2 * 7 + k / 2]));
+    records.put_real(rows[k], k % 7 != 0);
+  }
+  const std::vector<std::pair<std::string, std::string>> arrays{{"pos", npy_file("(2, 3)", {-1, 2, 3, 7, -8, -9})},
+                                                                {"vel", npy_file("(2, 3)", {4, 5, -6, -10, 11, 12.5})},
+                                                                {"masses", npy_file("(2,)", {1.5, 0.25})}};
+  return {
+      nemo_file(two_bodies()),
+      nemo_file(two_bodies(), std::endian::big, false, 2),
+      npy_file("(2, 7)", rows),
+      npy_file("'>f4'", "(2, 7)", by_columns.text, true),
+      npy_file("[('m', '<f4'), ('pos', '<f8', (3,)), ('vx', '<f8'), ('vy', '<f8'), ('vz', '<f8')]", "(2,)", records.text),
+      npz_file(arrays),
+      npz_file(arrays, true),
+      "0 2 0\n1.5 -1 2 3 4 5 -6 0 0 1 0 0 0 0 0 0 0 0 0 0\n0.25 7 -8 -9 -10 11 12.5 0 0 2 0 0 0 0 0 0 0 0 0 0\n",
+      std::string("3 2 0 1 0 0 0 0 2\n1.5 -2 2 3 4 5 -8 0 0 1 0 0 0 0 0 0 0 0 0 0 0\n") + "0.25 6 -8 -9 -10 11 10.5 0 0 2 0 0 0 0 0 0 0 0 0 0 0\n",
+      " ## N_SINGLE  2  Time[NB]  0.5\n 1 1.5 -1 2 3 4 5 -6 1 1 5000 0 0 1\n 2 0.25 7 -8 -9 -10 11 12.5 1 1 4000 0 0 0\n",
+      "0,1,2,3,4,5,6\n1.5,-1,2,3,4,5,-6\n0.25,7,-8,-9,-10,11,12.5\n",
+      ",0,1,2,3,4,5,6\n0,1.5,-1,2,3,4,5,-6\n1,0.25,7,-8,-9,-10,11,12.5\n",
+      std::string("# %ECSV 1.0\n# ---\n# datatype:\n# - {name: m, datatype: float64}\n") + "m x y z vx vy vz\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5\n",
+  };
+}
+
+std::string nemo_file(const Snapshot& bodies, std::endian order, bool is_double, int frames) {
+  Bytes file{order};
+  const auto item = [&](char type, const std::string& tag, const std::vector<uint32_t>& sizes = {}) {
+    file.put<uint16_t>(sizes.empty() ? 0x0992 : 0x0b92);
+    file.text += {type, '\0'};
+    if (type != ')') file.text += tag + '\0';
+    for (const uint32_t size : sizes) file.put(size);
+    if (!sizes.empty()) file.put(uint32_t{0});
+  };
+  const char real = is_double ? 'd' : 'f';
+  const auto count = static_cast<uint32_t>(bodies.size());
+  item('c', "History", {4});
+  file.text += "made";
+  for (int frame = 0; frame < frames; ++frame) {
+    item('(', "SnapShot");
+    item('(', "Parameters");
+    item('i', "Nobj");
+    file.put(count);
+    item(real, "Time");
+    file.put_real(bodies.time + frame, is_double);
+    item(')', "");
+    item('(', "Particles");
+    item(real, "Mass", {count});
+    for (const double mass : bodies.mass) file.put_real(mass, is_double);
+    item(real, "PhaseSpace", {count, 2, 3});
+    for (size_t i = 0; i < count; ++i) {
+      file.put_vector(bodies.position[i], is_double);
+      file.put_vector(bodies.velocity[i], is_double);
+    }
+    item('i', "Key", {count});
+    for (const uint64_t id : bodies.id) file.put(static_cast<int32_t>(id));
+    item(')', "");
+    item(')', "");
+  }
+  return file.text;
+}
+
+std::string npy_file(std::string_view descr, std::string_view shape, std::string_view data, bool is_fortran) {
+  const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr, is_fortran ? "True" : "False", shape);
+  Bytes file{std::endian::little, "\x93NUMPY"};
+  file.put(uint16_t{1});
+  file.put(static_cast<uint16_t>(header.size()));
+  return file.text + header + std::string(data);
+}
+
+std::string npy_file(std::string_view shape, const std::vector<double>& values) {
+  Bytes data{std::endian::little};
+  for (const double value : values) data.put(value);
+  return npy_file("'<f8'", shape, data.text);
+}
+
+std::string npz_file(const std::vector<std::pair<std::string, std::string>>& members, bool is_deflated) {
+  Bytes file{std::endian::little}, directory{std::endian::little};
+  for (const auto& [name, plain] : members) {
+    // Deflate allows one last block of plain bytes, after their number and its complement.
+    Bytes packed{std::endian::little, is_deflated ? "\1" : ""};
+    if (is_deflated) packed.put(static_cast<uint32_t>(plain.size() | ~plain.size() << 16));
+    packed.text += plain;
+    Bytes facts{std::endian::little};
+    for (const int half : {20, 0, is_deflated ? 8 : 0, 0, 0}) facts.put(static_cast<uint16_t>(half));
+    for (const size_t word : {size_t{crc_of(plain)}, packed.text.size(), plain.size(), name.size() + 4})
+      facts.put(static_cast<uint32_t>(word));
+    directory.text += std::string("PK\1\2\0\0", 6) + facts.text + std::string(10, '\0');
+    directory.put(static_cast<uint32_t>(file.text.size()));
+    directory.text += name + ".npy";
+    file.text += "PK\3\4" + facts.text + name + ".npy" + packed.text;
+  }
+  Bytes end{std::endian::little, "PK\5\6"};
+  for (const size_t word : {size_t{0}, members.size() * 0x10001, directory.text.size(), file.text.size()})
+    end.put(static_cast<uint32_t>(word));
+  end.put(uint16_t{0});
+  return file.text + directory.text + end.text;
+}
+
+std::string mpcorb_row(std::string_view name, std::string_view packed_epoch) {
+  return fmt::format("00001    3.33  0.15 {}  40.00000   30.00000   20.00000   10.00000  0.2000000  0.24934000   2.5000000{:63}{:28}20220916\n",
+                     packed_epoch, "", name);
 }
 
 }  // namespace orrery::test

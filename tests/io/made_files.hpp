@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <string>
+#include <utility>
 
 #include "core/snapshot.hpp"
 
@@ -49,9 +50,25 @@ struct HorizonsStyle {
   std::string epoch = "2459945.500000000";
   bool is_csv = false;
   bool has_labels = true;
+  bool has_elements = false;
 };
 
 // The first record is at (-1, 2, 3), with velocity (-0.01, 0.02, 0.03).
+// Its elements are q = 2, e = 0.5, i = 10, node = 20, argument = 30 and a true anomaly of 90.
 std::string horizons_file(const HorizonsStyle& style = {});
+
+// The two bodies, in the files of other programs.
+std::vector<std::string> two_bodies_from_programs();
+
+// With ids, and as often as asked, each a unit of time later.
+std::string nemo_file(const Snapshot& bodies, std::endian order = std::endian::little, bool is_double = true, int frames = 1);
+
+// The header's three values as Python writes them, and the values' bytes.
+std::string npy_file(std::string_view descr, std::string_view shape, std::string_view data, bool is_fortran = false);
+std::string npy_file(std::string_view shape, const std::vector<double>& values);
+std::string npz_file(const std::vector<std::pair<std::string, std::string>>& members, bool is_deflated = false);
+
+// An orbit with a = 2.5, e = 0.2, i = 10, node = 20, argument = 30 and a mean anomaly of 40.
+std::string mpcorb_row(std::string_view name, std::string_view packed_epoch = "K232P");
 
 }  // namespace orrery::test

@@ -26,6 +26,13 @@ inline std::string joined(const Notes& notes) {
   return text;
 }
 
+template <class T>
+std::vector<T> column_of(const Snapshot& bodies, std::string_view name) {
+  const auto found = std::ranges::find_if(bodies.extra, [&](const auto& one) { return one.info.name == name; });
+  REQUIRE(found != bodies.extra.end());
+  return std::get<std::vector<T>>(found->values);
+}
+
 inline void check_same_state(const Snapshot& found, const Snapshot& expected) {
   CHECK(found.mass == expected.mass);
   CHECK((found.position == expected.position));

@@ -93,3 +93,29 @@ TEST_CASE("samples give their units, softenings and warnings") {
   CHECK_THAT(earth.mass[0] * earth.units.mass_in_kg, WithinRel(5.9722e24, 1e-4));
   CHECK_THAT(earth.radius[0] * earth.units.length_in_m, WithinRel(6371.01e3, 1e-12));
 }
+
+TEST_CASE("the further samples give their expected sums") {
+  std::istringstream table(read_text(outside_file("more-samples/expected.tsv")));
+  table.ignore(1000, '\n');
+  size_t checked = 0;
+  for (std::string file, count, mass, centre, energy; table >> file >> count >> mass >> centre >> centre >> centre >> energy;) {
+    CAPTURE(file);
+    const auto path = outside_file("more-samples/" + file);
+    if (file == "nemo_ss2063.txt" || file == "rebound_ss.bin") {
+      CHECK_THROWS_WITH(read_snapshot(path), ContainsSubstring("cannot be known") || ContainsSubstring("REBOUND"));
+      continue;
+    }
+    const Snapshot bodies = read_snapshot(path, {.columns = file.ends_with(".npy") ? "m,x,y,z,vx,vy,vz,id" : "auto"}).snapshot;
+    CHECK(bodies.size() == std::stoul(count));
+    if (mass == "NA") continue;
+    double found_mass = 0, found_energy = 0;
+    for (size_t i = 0; i < bodies.size(); ++i) {
+      found_mass += bodies.mass[i];
+      found_energy += bodies.mass[i] * norm2(bodies.velocity[i]) / 2;
+    }
+    CHECK_THAT(found_mass, WithinRel(std::stod(mass), 1e-9));
+    CHECK_THAT(found_energy, WithinRel(std::stod(energy), 1e-9));
+    ++checked;
+  }
+  CHECK(checked > 10);
+}

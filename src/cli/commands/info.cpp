@@ -66,6 +66,7 @@ void info_command(const Invocation& invocation) {
             {"total_mass", totals.mass},
             {"center_of_mass", json_of(center)},
             {"kinetic_energy", totals.kinetic_energy}};
+  for (const ExtraColumn& column : bodies.extra) info["other_columns"].push_back(column.info.name);
   if (!bodies.settings.empty()) info["settings"] = bodies.settings;
   if (!invocation.json) return print_members(info);
   info["notes"] = source.notes;

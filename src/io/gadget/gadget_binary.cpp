@@ -130,7 +130,7 @@ class GadgetFile {
   // Blocks of one number for each gas particle or for each body. The names of the rest go to `left_out`.
   void read_other_blocks(Snapshot& bodies, size_t first, std::set<std::string>& left_out) {
     for (const OtherBlock& block : others_) {
-      const bool is_of_gas = is_one_of(block.name, "U RHO NE NH HSML SFR ENDT");
+      const bool is_of_gas = is_one_of(block.name, "U RHO NE NH NHP NHE NHEP NHEQ TEMP HSML SFR ENDT");
       const uint64_t count = is_of_gas ? header_.types[0].count : header_.count();
       if (block.bytes == 0) continue;
       if (!(is_of_gas || is_one_of(block.name, "POT TSTP")) ||

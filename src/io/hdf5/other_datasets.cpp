@@ -90,11 +90,13 @@ void read_other_datasets(const Group& group, std::span<const uint32_t> rows, Sna
 }
 
 void write_other_datasets(Group& group, size_t type, const Snapshot& bodies) {
+  // Other programs would take a density, say, to be in this group's units. Codes round those to four figures.
+  for (const Dimension dimension : {Dimension::Length, Dimension::Mass, Dimension::Velocity}) {
+    if (std::abs(conversion_factor(dimension, bodies.units, public_units(bodies.units)) - 1) > 1e-3) return;
+  }
   for (const ExtraColumn& column : bodies.extra) {
     const std::string& name = column.info.name;
-    // A column with a dimension is in the bodies' own units, which need not be those of this group.
-    if (!is_plain_name(name) || is_one_of(name, kUsedDatasets) || column.info.dimension != Dimension::None)
-      continue;
+    if (!is_plain_name(name) || is_one_of(name, kUsedDatasets)) continue;
     const auto write = [&]<class T>(const std::vector<T>& values) {
       if constexpr (!std::is_same_v<T, std::string>) {
         std::vector<T> rows;

@@ -101,6 +101,16 @@ std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
   return parse_plain_number(plain);
 }
 
+std::vector<double> numbers_of(std::string_view line, Dialect dialect) {
+  std::vector<double> numbers;
+  for (const std::string_view cell : cells_of(line, dialect.separator)) {
+    const auto number = parse_number(cell, dialect.decimal_comma);
+    if (!number) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
 std::optional<uint64_t> parse_whole(std::string_view cell, bool decimal_comma) {
   uint64_t whole = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), whole);

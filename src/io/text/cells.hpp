@@ -33,6 +33,9 @@ bool could_be_thousands(std::string_view cell, char mark);
 // Also reads a leading plus, Fortran's D exponent and a typographic minus.
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma = false);
 
+// Of a line split at spaces, or by its dialect. Empty unless every cell is a number.
+std::vector<double> numbers_of(std::string_view line, Dialect dialect = {});
+
 // Exact for all 64 bits, and also as NumPy saves whole numbers: 1.2e+01.
 std::optional<uint64_t> parse_whole(std::string_view cell, bool decimal_comma = false);
 

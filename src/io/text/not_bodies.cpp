@@ -13,17 +13,6 @@ using Numbers = std::vector<double>;
 
 constexpr size_t kFewestRowsToCompare = 3;
 
-// Empty unless every cell is a number.
-Numbers numbers_of(const Line& line, Dialect dialect) {
-  Numbers numbers;
-  for (const std::string_view cell : cells_of(line.text, dialect.separator)) {
-    const auto number = parse_number(cell, dialect.decimal_comma);
-    if (!number) return {};
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
 bool has_content(const Line& line) { return !is_blank(line.text) && !is_comment(line.text); }
 
 // What pandas writes over columns that have no names: 0,1,2,..., after an empty cell if it writes the index.
@@ -76,13 +65,13 @@ void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes
 
   // Parameters are counts, steps and limits: none is negative, and few are zero. A central body is mostly
   // zeros.
-  const Numbers first = numbers_of(*line, dialect);
+  const Numbers first = numbers_of(line->text, dialect);
   if (first.size() < 3 || std::ranges::min(first) < 0 || std::ranges::count(first, 0.0) > 2) return;
   std::vector<Numbers> alike;
   size_t others = 0;
   for (const Line& below : std::span(line + 1, lines.end())) {
     if (!has_content(below)) continue;
-    Numbers row = numbers_of(below, dialect);
+    Numbers row = numbers_of(below.text, dialect);
     if (row.size() == first.size()) alike.push_back(std::move(row));
     ++others;
   }
@@ -134,8 +123,8 @@ void require_no_totals(const Snapshot& bodies, uint64_t first_line, uint64_t las
         telling += c > 0 && cell(row, c) != 0;
       }
       // A real body may rest at the origin with the mass of the rest, or lie midway between a few others.
-      if (!matches || telling < (divisor == 1 ? 2 : 4) || (divisor > 1 && count < 10)) continue;
-      if (std::ranges::count(bodies.position, bodies.position[row]) > 1) continue;
+      const bool is_telling = divisor == 1 ? telling >= 2 : telling >= 4 && count >= 10;
+      if (!matches || !(is_telling || (!bodies.name.empty() && is_labelled_as_total(bodies.name[row])))) continue;
       throw Error(
           ErrorCode::BadValue,
           fmt::format(

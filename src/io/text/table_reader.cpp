@@ -211,7 +211,7 @@ class TableReader {
         contents_(contents),
         bodies_(contents.snapshot),
         keeps_others_(settings.other_columns),
-        takes_every_row_(layout.is_own || settings.skip_rows == 0) {}
+        takes_every_row_(settings.skip_rows == 0) {}
 
   void read() {
     // Counting first means that memory is checked, and taken, once.
@@ -223,6 +223,7 @@ class TableReader {
 
     size_t done = 0;
     uint64_t first_line = 0, last_line = 0;
+    bool ends_as_written = false;
     for_each_row_block([&](std::span<const Line> rows) {
       if (done + rows.size() > count) throw Error("the file changed while it was read");
       if (rows.empty()) return;
@@ -232,10 +233,11 @@ class TableReader {
       read_rows(rows.subspan(alone), done + alone);
       if (done == 0) first_line = rows.front().number;
       last_line = rows.back().number;
+      ends_as_written = layout_.is_own && has_kind(rows.back());
       done += rows.size();
     });
     if (done != count) throw Error("the file changed while it was read");
-    if (!takes_every_row_) require_no_totals(bodies_, first_line, last_line);
+    if (!takes_every_row_ && !ends_as_written) require_no_totals(bodies_, first_line, last_line);
     keep_given_texts();
     if (totals_.empty()) return;
     contents_.notes.push_back(fmt::format("Line {}{} is left out, as a row of totals; skip_rows=0 keeps it.",
@@ -244,6 +246,13 @@ class TableReader {
   }
 
  private:
+  // Every row that Orrery writes has one, and a row that a spreadsheet sums has none.
+  bool has_kind(const Line& line) const {
+    const Row cells = cells_of(line.text, layout_.dialect.separator);
+    const size_t c = std::ranges::find(layout_.columns, Field::Kind, &Column::field) - layout_.columns.begin();
+    return c < cells.size() && !cells[c].empty() && cells[c] != "0";
+  }
+
   void for_each_row_block(const std::function<void(std::span<const Line>)>& visit) {
     std::vector<Line> rows;
     uint64_t wanted = layout_.ends_at_count ? *layout_.stated_count : UINT64_MAX;

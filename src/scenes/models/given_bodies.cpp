@@ -34,17 +34,24 @@ class Body : public Model {
 class File : public Model {
  public:
   std::vector<Parameter> parameters() override {
-    return {
+    std::vector<Parameter> all{
         {.name = "path", .field = &path_},
-        {.name = "units", .field = &units_},
-        {.name = "columns", .field = &columns_},
         {.name = "mass", .field = &mass_, .dimension = Dimension::Mass, .min = kAboveZero},
         {.name = "scale", .field = &scale_, .dimension = Dimension::Length, .min = kAboveZero},
         {.name = "centre", .field = &centre_},
+        {.name = "around", .field = &around_},
     };
+    for (const Parameter& parameter : reading_.parameters()) {
+      if (parameter.name != "n" && parameter.name != "seed") all.push_back(parameter);
+    }
+    return all;
   }
 
   void prepare(const Units& units) override {
+    if (!around_.empty() && file_.orbits.empty())
+      throw Error("only a file of orbital elements takes 'around'");
+    if (!file_.orbits.empty() && (centre_ || !units.is_physical()))
+      throw Error("orbital elements need a scene with physical units, and take no 'centre'");
     const Units own = bodies_.units;
     const BodyRange all{bodies_, 0, bodies_.size()};
     if (own.is_physical() != units.is_physical() && !(mass_ && scale_)) {
@@ -59,13 +66,14 @@ class File : public Model {
     const double mass_factor = converts ? own.mass_in_kg / units.mass_in_kg : 1;
     const double length_factor = converts ? own.length_in_m / units.length_in_m : 1;
     rescale(bodies_, mass_ ? *mass_ / own_mass : mass_factor, scale_.value_or(length_factor), units);
+    for (StatedOrbit& orbit : file_.orbits) orbit.pericentre *= scale_.value_or(length_factor);
     if (centre_) move_to_centre(all);
   }
 
   std::optional<size_t> fixed_count() const override { return bodies_.size(); }
   std::optional<double> softening(size_t /*count*/) const override { return mean_softening(bodies_); }
   bool labels_bodies() const override { return !bodies_.name.empty() || !bodies_.radius.empty(); }
-  Snapshot* file() override { return &bodies_; }
+  ParticleFile* file() override { return &file_; }
 
   void generate(const Slot& slot) const override {
     Snapshot& scene = slot.bodies.scene;
@@ -80,6 +88,8 @@ class File : public Model {
     copy(&Snapshot::kind);
     copy(&Snapshot::name);
     copy(&Snapshot::radius);
+    for (const ExtraColumn& column : bodies_.extra) copy_extra(column, slot.bodies);
+    if (!file_.orbits.empty()) place_around(slot.host(around_), slot.bodies);
     // Beside other bodies these would clash, or be missing for some. The scene takes the mean softening.
     if (scene.size() == bodies_.size()) {
       copy(&Snapshot::id);
@@ -89,10 +99,33 @@ class File : public Model {
   }
 
  private:
-  Snapshot bodies_;
+  // The scene's other bodies have no value, which for real numbers is NaN.
+  static void copy_extra(const ExtraColumn& column, const BodyRange& range) {
+    const auto copy = [&]<class T>(const std::vector<T>& values) {
+      const size_t before = range.scene.extra.size();
+      std::vector<T>& all = range.scene.column(ColumnOf<T>{column.info});
+      if constexpr (std::is_same_v<T, double>) {
+        if (range.scene.extra.size() > before) std::ranges::fill(all, NAN);
+      }
+      std::ranges::copy(values, range.of(all).begin());
+    };
+    std::visit(copy, column.values);
+  }
+
+  void place_around(const PointMass& host, const BodyRange& range) const {
+    Snapshot placed = bodies_;
+    place_on_orbits(placed, file_.orbits, host.mass, commonest_epoch(file_.orbits));
+    range.for_each([&](size_t i) {
+      range.scene.position[i] = host.position + placed.position[i - range.begin];
+      range.scene.velocity[i] = host.velocity + placed.velocity[i - range.begin];
+    });
+  }
+
+  ParticleFile file_;
+  Snapshot& bodies_ = file_.bodies;
   std::string path_;
-  std::string units_;
-  std::string columns_;
+  SourceSettings reading_;
+  std::string around_;
   std::optional<double> mass_;
   std::optional<double> scale_;  // what the file's unit of length becomes
   bool centre_ = false;

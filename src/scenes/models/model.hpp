@@ -6,6 +6,7 @@
 #include "core/random.hpp"
 #include "scenes/body_range.hpp"
 #include "scenes/orbit.hpp"
+#include "scenes/scene_table.hpp"
 
 namespace orrery {
 
@@ -63,7 +64,7 @@ class Model {
   virtual bool labels_bodies() const { return false; }
 
   // Where the bodies of its particle file go, if it has one.
-  virtual Snapshot* file() { return nullptr; }
+  virtual ParticleFile* file() { return nullptr; }
 
   virtual void generate(const Slot& slot) const = 0;
 };

@@ -1,0 +1,131 @@
+// Text that could pass for something that it is not.
+#include <fmt/format.h>
+
+#include "io/reading.hpp"
+#include "io/unit_check.hpp"
+#include "support/shapes.hpp"
+
+using namespace orrery;
+using namespace orrery::test;
+
+namespace {
+
+std::string rows_of_cluster(size_t count) {
+  const Snapshot bodies = plummer_sphere(count);
+  std::string text;
+  for (size_t i = 0; i < count; ++i) {
+    const Vec3d x = bodies.position[i], v = bodies.velocity[i];
+    text += fmt::format("{} {} {} {} {} {} {}\n", bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z);
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("a line of parameters that counts the bodies is left out") {
+  const std::string line = GENERATE("0.25 20 50 80.0 0.0625 0.1 0.02\n", "20 0.03 2.5 5 0.01\n", "0 20 0\n");
+  const FileContents contents = read_bytes(line + rows_of_cluster(20));
+  check_same_state(contents.snapshot, plummer_sphere(20));
+  CHECK_THAT(joined(contents.notes), ContainsSubstring("Line 1 is left out"));
+}
+
+TEST_CASE("a first row that may be parameters is refused, and skip_rows settles it") {
+  const std::string text = "0.25 300 50 80 0.0625 0.1 0.02\n" + rows_of_cluster(20);
+  CHECK_THROWS_WITH(read_bytes(text), ContainsSubstring("line 1") && ContainsSubstring("skip_rows=1"));
+  check_same_state(read_bytes(text, {.skip_rows = 1}).snapshot, plummer_sphere(20));
+  CHECK(read_bytes(text, {.skip_rows = 0}).snapshot.size() == 21);
+  CHECK_THROWS_WITH(read_bytes(text, {.skip_rows = 21}), ContainsSubstring("leaves none"));
+  CHECK_THROWS_WITH(read_bytes(text + "1 x\n", {.skip_rows = 1}), ContainsSubstring("line 22"));
+}
+
+TEST_CASE("a central body or a perturber is not taken for parameters or totals") {
+  const std::string row = GENERATE("20 0 0 0 0 0 0\n", "1 0 0 0 0 0 0\n", "5 100 20 0 -1 0 0\n");
+  CHECK(read_bytes(row + rows_of_cluster(20)).snapshot.size() == 21);
+  CHECK(read_bytes("m,x,y,vx,vy\n1,1,0,0,1\n1,-1,0,0,-1\n2,0,0,0,0\n").snapshot.size() == 3);
+}
+
+TEST_CASE("a row of totals never becomes a body") {
+  const std::string rows = "name,m,x,y,vx,vy\nA,1,2,3,4,5\nB,2,-1,1,0.5,2\n";
+  const FileContents labelled = read_bytes(rows + GENERATE("Total,3,1,4,4.5,7\n", "\"SUM:\",3,,,,\n"));
+  CHECK(labelled.snapshot.size() == 2);
+  CHECK_THAT(joined(labelled.notes), ContainsSubstring("Line 4 is left out"));
+  CHECK_THROWS_WITH(read_bytes(rows + ",3,1,4,4.5,7\n"), ContainsSubstring("line 4: it holds the sums"));
+  CHECK_THROWS_WITH(read_bytes("m,x,y,vx,vy,name\n1,1,0,0,1,A\n1,-1,0,0,-1,B\n2,0,0,0,0,Total\n"),
+                    ContainsSubstring("line 4"));
+  CHECK_THROWS_WITH(read_bytes("mass,x,y,z,vx,vy,vz,id,kind,units=nbody\n1,2,3,4,5,6,7,1,star,\n"
+                               "1,0,0,0,1,1,1,2,star,\n2,2,3,4,6,7,8,3,,\n"),
+                    ContainsSubstring("line 4"));
+}
+
+TEST_CASE("a stray mark does not turn numbers into names") {
+  const std::string first = GENERATE("0.001,", "O.001");
+  CHECK_THROWS_WITH(read_bytes("1 0.005 0 0 0 0 " + first + " 0\n0.1 0.5 1 0 0 0 1 0\n0.3 0.4 -2 0 0 0 -0.7 0\n"),
+                    ContainsSubstring("line 1: '" + first));
+}
+
+TEST_CASE("ECSV's units are used, in either style of YAML") {
+  const FileContents contents = read_bytes(
+      "# %ECSV 1.0\n# ---\n# delimiter: ','\n# datatype:\n"
+      "# - {name: mass, unit: jupiterMass, datatype: float64}\n"
+      "# - name: x\n#   unit: mpc\n#   datatype: float64\n#   meta: {unit: kg}\n"
+      "# - {name: y, unit: pc, datatype: float64}\n"
+      "# - {name: vx, datatype: float64, description: a long line,\n#     unit: km / s}\n"
+      "# - {name: vy, unit: m s-1, datatype: float64}\n"
+      "# - {name: age, unit: Gyr, datatype: float64}\n"
+      "# meta: !!omap\n# - {unit: g}\n"
+      "mass,x,y,vx,vy,age\n1,2,3,4,5000,4.5\n");
+  const Snapshot& bodies = contents.snapshot;
+  CHECK(bodies.units == parse_units("0.001pc,Mjup,km/s"));
+  CHECK_THAT(bodies.position[0].y, WithinRel(3000, 1e-14));
+  CHECK_THAT(bodies.velocity[0].y, WithinRel(5, 1e-14));
+  CHECK(column_of<double>(bodies, "age [Gyr]") == std::vector{4.5});
+  CHECK_NOTHROW(require_runnable(contents));
+}
+
+TEST_CASE("mpc in a title is ambiguous, and Mpc is not") {
+  const auto table = [](std::string_view unit) {
+    return fmt::format("m [Msun],x [{0}],y [{0}],vx [km / s],vy [km / s]\n1,2,3,4,5\n", unit);
+  };
+  CHECK_THROWS_WITH(require_runnable(read_bytes(table("mpc"))), ContainsSubstring("ambiguous"));
+  CHECK(read_bytes(table("Mpc")).snapshot.units == parse_units("Mpc,Msun,km/s"));
+  CHECK(parse_units("mpc,Msun,km/s") == parse_units("Mpc,Msun,km/s"));
+}
+
+TEST_CASE("no units are named if two sets fit") {
+  Snapshot bodies;
+  bodies.add(1, {}, {});
+  // Between the G of au, Msun, au/day and that of pc, Msun, km/s.
+  bodies.add(1e-6, {1, 0, 0}, {0, std::sqrt(6e-4), 0});
+  bodies.add(1e-6, {-1, 0, 0}, {0, -std::sqrt(6e-4), 0});
+  CHECK_THAT(doubt_about_units(bodies).value().what(), ContainsSubstring("No one set") && !ContainsSubstring("numbers fit"));
+}
+
+TEST_CASE("a cosmological box gets its unit of length from its mean density") {
+  Snapshot bodies = seven_bodies();
+  bodies.time = 0.25;
+  std::string bytes = gadget_file(bodies, {.redshift = 3});
+  const auto [box, length] = GENERATE(table<double, double>({{0.7837, 1e6}, {783.7, 1e3}}));
+  // The bodies weigh 3.5, and the critical density is 27.75 in Mpc/h.
+  const std::array<double, 2> facts{box, 3.5 / 27.75 / std::pow(0.7837, 3)};
+  bytes.replace(4 + 128, sizeof facts, reinterpret_cast<const char*>(facts.data()), sizeof facts);
+  const FileContents contents = read_bytes(bytes);
+  CHECK(contents.snapshot.units.length_in_m == length * kParsec);
+  CHECK_THAT(contents.notes[0], ContainsSubstring("mean density"));
+  CHECK_NOTHROW(require_runnable(contents));
+}
+
+TEST_CASE("Tipsy's eps follows a parameter file beside it, or a setting") {
+  const ScratchFolder folder;
+  const auto path = folder.write("model.bin", tipsy_file(seven_bodies()));
+  folder.write("unrelated.param", "achInFile = other.bin\n");
+  CHECK(read_snapshot(path).snapshot.softening[0] == 0.25);
+  CHECK_THAT(joined(read_snapshot(path).notes), ContainsSubstring("tipsy_softening=spline"));
+  CHECK(read_snapshot(path, {.tipsy_softening = "spline"}).snapshot.softening[0] == 0.25 / 1.4);
+
+  folder.write("run.param", "achInFile = ./model.bin # start\ndKpcUnit = 2\ndMsolUnit = 1e5\n");
+  const Snapshot followed = read_snapshot(path).snapshot;
+  CHECK(followed.softening[0] == 0.25 / 1.4);
+  CHECK_THAT(followed.units.length_in_m, WithinRel(2e3 * kParsec, 1e-14));
+  CHECK_THAT(followed.units.gravitational_constant(), WithinRel(1, 1e-14));
+  CHECK(read_snapshot(path, {.tipsy_softening = "plummer"}).snapshot.softening[0] == 0.25);
+}

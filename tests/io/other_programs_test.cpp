@@ -1,0 +1,137 @@
+#include <catch2/generators/catch_generators_range.hpp>
+#include <numbers>
+
+#include "io/reading.hpp"
+
+using namespace orrery;
+using namespace orrery::test;
+
+namespace {
+
+constexpr double kDegree = std::numbers::pi / 180;
+
+}  // namespace
+
+TEST_CASE("the files of other programs give the same bodies") {
+  const std::string bytes = GENERATE(from_range(two_bodies_from_programs()));
+  CAPTURE(bytes.substr(0, 80));
+  check_same_state(read_bytes(bytes).snapshot, two_bodies());
+}
+
+TEST_CASE("NEMO and NumPy files that are cut anywhere are refused") {
+  const ScratchFolder folder;
+  for (const size_t k : {0, 2, 4, 6}) {
+    const std::string bytes = two_bodies_from_programs()[k];
+    // The last bytes of an archive say nothing that is needed.
+    for (size_t length = 0; length + (k == 6 ? 2 : 0) < bytes.size(); ++length) {
+      CAPTURE(k, length);
+      CHECK_THROWS_WITH(read_snapshot(folder.write("cut", bytes.substr(0, length))), ContainsSubstring("cut: "));
+    }
+  }
+}
+
+TEST_CASE("NEMO's first snapshot is taken, with its time and keys") {
+  Snapshot bodies = seven_bodies();
+  bodies.id[3] = 77;
+  const FileContents contents = read_bytes(nemo_file(bodies, std::endian::little, true, 3));
+  CHECK(contents.snapshot.time == 2.5);
+  CHECK(contents.snapshot.id == bodies.id);
+  CHECK_THAT(joined(contents.notes), ContainsSubstring("first of its 3 snapshots"));
+}
+
+TEST_CASE("a NumPy array of unknown order needs its columns") {
+  const std::string bytes = npy_file("(1, 8)", {1.5, -1, 2, 3, 4, 5, 6, 99});
+  CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring("8 columns") && ContainsSubstring("columns="));
+  CHECK(read_bytes(bytes, {.columns = "m,x,y,z,vx,vy,vz,id"}).snapshot.id[0] == 99);
+  CHECK_THROWS_WITH(read_bytes(bytes, {.columns = "m,x,y,z,vx,vy,vz"}), ContainsSubstring("7 are named"));
+  CHECK_THROWS_WITH(read_bytes(npy_file("(1000000000, 7)", {1})), ContainsSubstring("cut off"));
+  CHECK_THROWS_WITH(read_bytes(npy_file("'|O'", "(2,)", "pickle")), ContainsSubstring("objects"));
+}
+
+TEST_CASE("an archive gives names, a time, units and other arrays") {
+  const std::string pair = npy_file("(2, 2)", {1, 2, 3, 4});
+  std::string bytes = npz_file({{"m", npy_file("(2,)", {1, 2})},
+                                {"x", pair},
+                                {"v", pair},
+                                {"names", npy_file("'<U1'", "(2,)", {"A\0\0\0\x7d\1\0\0", 8})},
+                                {"t", npy_file("()", {2.5})},
+                                {"units", npy_file("'|S5'", "()", "solar")},
+                                {"age", npy_file("(2,)", {5, 6})},
+                                {"bins", npy_file("(3,)", {1, 2, 3})}});
+  const FileContents contents = read_bytes(bytes);
+  CHECK(contents.snapshot.name == std::vector<std::string>{"A", "Ž"});
+  CHECK(contents.snapshot.time == 2.5);
+  CHECK(contents.snapshot.units == parse_units("solar"));
+  CHECK(column_of<double>(contents.snapshot, "age") == std::vector<double>{5, 6});
+  CHECK_THAT(joined(contents.notes), ContainsSubstring("'bins'"));
+  bytes[bytes.find("solar")] = 'p';
+  CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring("damaged"));
+}
+
+TEST_CASE("PeTar's count, time and ids are used") {
+  const std::string row = "1 2 3 4 5 6 7 0 0.1 42 0 0 0 0 0 0 0 0 0 0\n";
+  const Snapshot bodies = read_bytes("5 1 2.5\n" + row).snapshot;
+  CHECK(bodies.time == 2.5);
+  CHECK(bodies.id[0] == 42);
+  CHECK_THROWS_WITH(read_bytes("5 2 2.5\n" + row), ContainsSubstring("counts 2 bodies"));
+}
+
+TEST_CASE("a Princeton universe is flat, in SI, and ends at its count") {
+  const std::string rest = GENERATE("earth.gif", "0 50 255", "");
+  const std::string rows = "\n4e11\n1e11 2 3 3e4 6e24 " + rest + "\n0 0 0 0 2e30 " + rest + "\n";
+  const Snapshot bodies = read_bytes("2" + rows + "\nThese 2 bodies are 1 2 3 4 5.\n").snapshot;
+  CHECK(bodies.mass == std::vector{6e24, 2e30});
+  CHECK((bodies.position[0] == Vec3d{1e11, 2, 0}));
+  CHECK((bodies.velocity[0] == Vec3d{3, 3e4, 0}));
+  CHECK(bodies.units == parse_units("si"));
+  CHECK_THROWS_WITH(read_bytes("3" + rows), ContainsSubstring("counts 3 bodies"));
+}
+
+TEST_CASE("a known format that is not read is named, with the way out") {
+  const auto [bytes, name] = GENERATE(table<std::string, std::string>({
+      {"REBOUND Binary File. Version: 4.0.0", "REBOUND"},
+      {"(Particle\n  N = 2\n", "Starlab"},
+      {")O+_06 Big-body initial data\n style = Cartesian\n", "Mercury6"},
+      {std::string("\x10\0\0\0", 4) + std::string(16, '\1') + std::string("\x10\0\0\0", 4) + std::string(99, '\0'), "conf.3"},
+  }));
+  CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring(name) && ContainsSubstring("xport"));
+}
+
+TEST_CASE("one orbit reads alike from MPCORB and from tables of elements") {
+  const std::string text = GENERATE(as<std::string>(), mpcorb_row("A"), "Prose.\nDes'n H G\n-----------\n" + mpcorb_row("A") + "\n",
+      "full_name,name,e,a,q,i,om,w,ma,epoch\n\"  A\",x,0.2,2.5,2,10,20,30,40,2460000.5\n",
+      "# name a e inc Omega omega M epoch_mjd\nA 2.5 0.2 10 20 30 40 60000\n",
+      "name;q [km];ecc;i (rad);node_deg;varpi;L;JD\nA;299195741,4;0,2;0,17453292519943295;20;50;90;2460000,5\n",
+      "name,a,e,i,node,peri,M,tp\nA,2.5,0.2,10,20,30,40,2459840.08\n");
+  CAPTURE(text);
+  const FileContents contents = read_bytes(text);
+  REQUIRE(contents.orbits.size() == 1);
+  const StatedOrbit& orbit = contents.orbits[0];
+  CHECK_THAT(orbit.pericentre, WithinRel(2, 1e-14));
+  CHECK(orbit.eccentricity == 0.2);
+  CHECK_THAT(orbit.inclination, WithinRel(10 * kDegree, 1e-14));
+  CHECK_THAT(orbit.node, WithinRel(20 * kDegree, 1e-14));
+  CHECK_THAT(orbit.argument, WithinRel(30 * kDegree, 1e-14));
+  CHECK_THAT(orbit.phase, WithinRel(40 * kDegree, 1e-14));
+  CHECK(orbit.epoch == 2460000.5);
+  CHECK(contents.snapshot.name[0] == "A");
+  CHECK(contents.snapshot.mass[0] == 0);
+  CHECK_THROWS_WITH(require_runnable(contents), ContainsSubstring("not yet placed"));
+}
+
+TEST_CASE("faulty elements are refused with their cause") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"a,e,i,node,peri,m\n1,0.1,10,20,30,1\n", "no column for the place on the orbit"},
+      {"a,e,i,peri,M\n1,0.1,10,20,30\n", "ascending node"},
+      {"a,e,i,node,peri,M\n1,0.1,0.2,1,2,3\n", "may be in radians"},
+      {"a,e,i,node,peri,M\n1,-0.1,10,20,30,40\n", "body 1 has a negative eccentricity"},
+      {"a,e,i,node,peri,M\n-1,0.1,10,20,30,40\n", "pericentre distance"},
+      {"a,e,i,node,peri,M\n1,0.1,10,20,x,40\n", "line 2: peri is 'x'"},
+      {"a,e,i,node,peri,M,epoch\n1,0.1,10,20,30,40,2023\n", "no Julian date"},
+      {mpcorb_row("A") + mpcorb_row("B").substr(0, 90), "line 2"},
+  }));
+  CHECK_THROWS_WITH(read_bytes(text), ContainsSubstring(message));
+  const FileContents gappy = read_bytes("a,e,i,node,peri,M\n1,0.1,10,20,30,40\n,0.1,10,20,30,\n");
+  CHECK(gappy.snapshot.size() == 1);
+  CHECK_THAT(joined(gappy.notes), ContainsSubstring("lack an element"));
+}
