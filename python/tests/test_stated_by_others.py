@@ -16,7 +16,11 @@ POSITIONS, VELOCITIES = np.random.default_rng(3).normal(size=(2, 4, 3))
 
 
 def swift_units(length):
-    return {"Unit length in cgs (U_L)": length, "Unit mass in cgs (U_M)": MASS, "Unit time in cgs (U_t)": length / 1e5}
+    return {
+        "Unit length in cgs (U_L)": length,
+        "Unit mass in cgs (U_M)": MASS,
+        "Unit time in cgs (U_t)": length / 1e5,
+    }
 
 
 def write(types, attributes):
@@ -48,7 +52,11 @@ def softenings_of(path):
     [
         ("CGSConversionFactor", "aexp-scale-exponent", "h-scale-exponent"),
         ("to_cgs", "a_scaling", "h_scaling"),
-        ("Conversion factor to CGS (not including cosmological corrections)", "a-scale exponent", "h-scale exponent"),
+        (
+            "Conversion factor to CGS (not including cosmological corrections)",
+            "a-scale exponent",
+            "h-scale exponent",
+        ),
     ],
 )
 def test_units_in_datasets_with_their_factors(names):
@@ -83,13 +91,25 @@ def test_swifts_two_systems_of_units_and_its_types():
     ("datasets", "attributes"),
     [
         ({"Softenings": np.full(4, 1.4)}, {"Parameters": {"SofteningTypeOfPartType1": 1}}),
-        ({}, {"Header": {"Fixed_ForceSoftening_Keplerian_Kernel_Extent": [0.5 * 956 / 280] * 6, "Kernel_Function_ID": 5}}),
+        (
+            {},
+            {
+                "Header": {
+                    "Fixed_ForceSoftening_Keplerian_Kernel_Extent": [0.5 * 956 / 280] * 6,
+                    "Kernel_Function_ID": 5,
+                }
+            },
+        ),
         ({}, {"RuntimePars": {"SofteningHalo": 0.5, "SofteningHaloMaxPhys": 0.1}}),
         (
             {},
             {
                 "Header": {"Time": 0.5, "Redshift": 1.0},
-                "Parameters": {"SofteningClassOfPartType1": 0, "SofteningComovingClass0": 2, "SofteningMaxPhysClass0": 0.25},
+                "Parameters": {
+                    "SofteningClassOfPartType1": 0,
+                    "SofteningComovingClass0": 2,
+                    "SofteningMaxPhysClass0": 0.25,
+                },
             },
         ),
     ],
@@ -101,7 +121,12 @@ def test_each_codes_softening_is_a_plummer_length(datasets, attributes):
 
 def test_a_cut_out_with_a_stale_header():
     counts = [9, 1000, 0, 0, 500, 0]
-    header = {"NumPart_ThisFile": counts, "NumPart_Total": counts, "MassTable": [7.0] * 6, "NumFilesPerSnapshot": 64}
+    header = {
+        "NumPart_ThisFile": counts,
+        "NumPart_Total": counts,
+        "MassTable": [7.0] * 6,
+        "NumFilesPerSnapshot": 64,
+    }
     simulation = orrery.Simulation(write({0: {}, 4: {}}, {"Header": {**header, **GADGET}}))
     assert simulation.masses.tolist() == [1] * 8
     assert "1000 bodies of type 1" in " ".join(simulation.notes)
@@ -120,7 +145,11 @@ def test_a_filter_and_amuse_are_named():
 
 
 def test_other_datasets_travel():
-    gas = {"Density": [1.0, 2, 3, 4], "Metals/Iron": np.arange(8.0).reshape(4, 2), "Tag": np.array([b"a", b"bc"] * 2)}
+    gas = {
+        "Density": [1.0, 2, 3, 4],
+        "Metals/Iron": np.arange(8.0).reshape(4, 2),
+        "Tag": np.array([b"a", b"bc"] * 2),
+    }
     simulation = orrery.Simulation(write({0: {**gas, "Bins": [1, 2]}, 1: {}}, {"Units": GADGET}))
     assert "'Bins'" in simulation.notes[-1]
     simulation.step()
@@ -192,8 +221,17 @@ def test_labels_that_an_old_file_cannot_match_are_named_and_dropped():
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
 def test_numpys_own_files(save):
-    save("bodies.npz", mass=np.ones(4, "f4"), pos=np.asfortranarray(POSITIONS), vel=VELOCITIES, ids=[4, 3, 2, 1], time=2)
-    records = np.zeros(4, np.dtype([("name", "U5"), ("m", ">f8"), ("pos", "f8", 3), ("vel", "f8", 3)], align=True))
+    save(
+        "bodies.npz",
+        mass=np.ones(4, "f4"),
+        pos=np.asfortranarray(POSITIONS),
+        vel=VELOCITIES,
+        ids=[4, 3, 2, 1],
+        time=2,
+    )
+    records = np.zeros(
+        4, np.dtype([("name", "U5"), ("m", ">f8"), ("pos", "f8", 3), ("vel", "f8", 3)], align=True)
+    )
     records["name"], records["m"], records["pos"], records["vel"] = "Žofie", 1, POSITIONS, VELOCITIES
     np.save("bodies.npy", records)
     archive, array = (orrery.Simulation(name, units="nbody") for name in ("bodies.npz", "bodies.npy"))

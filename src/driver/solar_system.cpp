@@ -8,6 +8,7 @@
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
+#include "io/orbits/orbit_formats.hpp"
 #include "scenes/orbit.hpp"
 #include "scenes/scene_table.hpp"
 #include "sim/simulation.hpp"
@@ -20,8 +21,8 @@ constexpr double kDaysPerYear = kYear / kDay;
 constexpr double kFurthestYears = 500;
 constexpr double kObliquity = 84381.448 / 3600 * kDegree;
 
-// What bringing rows to the common epoch may cost on each side of it: about a second.
-constexpr double kMostBodyYears = 4000;
+// What bringing rows to the common epoch may cost on each side of it: about half a second.
+constexpr double kMostBodyYears = 25000;
 constexpr double kYearsPerEpoch =
     10;  // starting a simulation costs as much as following a body for this long
 constexpr double kStepsPerYear = 2000;
@@ -91,7 +92,7 @@ size_t follow_rows(const Snapshot& planets, std::span<const StatedOrbit> orbits,
 
   const double length = conversion_factor(Dimension::Length, bodies.units, planets.units);
   const double speed = conversion_factor(Dimension::Velocity, bodies.units, planets.units);
-  const double sun = kSolarMass / bodies.units.mass_in_kg;
+  const double sun = kSunsGm * 1e9 / kNewtonsConstant / bodies.units.mass_in_kg;
   Snapshot system = planets;
   double now = epoch;
   try {
@@ -186,11 +187,10 @@ void place_about_centre(FileContents& contents) {
     }
     convert(added, bodies.units);
   }
-  contents.notes.push_back(
-      fmt::format("The {} orbits are placed about {}{} at JD {}, which becomes time 0. A scene file can name "
-                  "another centre.",
-                  orbits.size(), centre.is_sun ? "the Sun" : centre.name,
-                  added.size() > 1 ? ", among the planets" : "", epoch));
+  contents.notes.push_back(fmt::format(
+      "The orbits are placed about {}{} at JD {}, which becomes time 0. A scene file can name "
+      "another centre.",
+      centre.is_sun ? "the Sun" : centre.name, added.size() > 1 ? ", among the planets," : "", epoch));
   if (const size_t others = sides[0].size() + sides[1].size(); others > 0) {
     contents.notes.push_back(
         fmt::format("{} rows have other epochs: {} were integrated to that one among the planets, and {} "

@@ -26,7 +26,9 @@ Snapshot open_table(const std::string& text) {
   return std::move(source.snapshot);
 }
 
-std::string row_at(double epoch) { return fmt::format("a,e,i,node,peri,M,epoch\n2.5,0.2,10,20,30,40,{}\n", epoch); }
+std::string row_at(double epoch) {
+  return fmt::format("a,e,i,node,peri,M,epoch\n2.5,0.2,10,20,30,40,{}\n", epoch);
+}
 
 Snapshot run_for(const Snapshot& bodies, double years) {
   Simulation simulation(bodies, {.device = "cpu", .integrator = "radau"});
@@ -44,34 +46,43 @@ TEST_CASE("elements open as tracers among the planets of their epoch") {
   CHECK(norm(bodies.position[3] - Vec3d{-0.996, 0, 0}) < 3e-4);
   CHECK(bodies.mass.back() == 0);
   CHECK(bodies.id.back() == 1);
-  const Orbit orbit = osculating_orbit({bodies.position.back(), bodies.velocity.back()}, bodies.units.gravitational_constant());
+  const Orbit orbit = osculating_orbit({bodies.position.back(), bodies.velocity.back()},
+                                       bodies.units.gravitational_constant());
   CHECK(std::abs(orbit.semi_major_axis() - 2.5) < 1e-8);
   CHECK(std::abs(orbit.argument - 30 * kDegree) < 1e-8);
   CHECK_THROWS_WITH(open_table(row_at(3e6)), ContainsSubstring("500 years"));
 }
 
 TEST_CASE("the planets are where DE440 has them") {
-  const auto [file, epoch] = GENERATE(table<std::string, double>({{"2000", 2451545}, {"2050", 2451545 + 50 * 365.25}}));
+  const auto [file, epoch] =
+      GENERATE(table<std::string, double>({{"2000", 2451545}, {"2050", 2451545 + 50 * 365.25}}));
   const Snapshot expected = read_snapshot(outside_file("ephemeris/de440_" + file + ".csv")).snapshot;
   const Snapshot found = open_table(row_at(epoch));
   const Rotation to_equator(84381.448 / 3600 * kDegree, 0, 0);
   for (size_t k = 1; k < kFirstRow; ++k) {
     const size_t same = std::ranges::find(expected.name, found.name[k]) - expected.name.begin();
     CAPTURE(found.name[k]);
-    CHECK(norm(to_equator(found.position[k]) - (expected.position[same] - expected.position[0])) < 5e4 * kKilometre);
+    CHECK(norm(to_equator(found.position[k]) - (expected.position[same] - expected.position[0])) <
+          5e4 * kKilometre);
   }
 }
 
 TEST_CASE("a row of another epoch is integrated to the common one") {
   const double years = 6, early = 2455000.5, late = early + years * 365.25;
   const Snapshot start = open_table(row_at(early)), end = run_for(start, years);
-  const auto others = [](double epoch) { return fmt::format("3,0.1,5,6,7,8,{0}\n3,0.1,5,6,7,99,{0}\n", epoch); };
+  const auto others = [](double epoch) {
+    return fmt::format("3,0.1,5,6,7,8,{0}\n3,0.1,5,6,7,99,{0}\n", epoch);
+  };
   const Snapshot forward = open_table(row_at(early) + others(late));
   CHECK(norm(forward.position[kFirstRow] - (end.position.back() - end.position[0])) < 1 * kKilometre);
 
-  const Orbit orbit = osculating_orbit({forward.position[kFirstRow], forward.velocity[kFirstRow]}, start.units.gravitational_constant());
-  const Snapshot back = open_table(fmt::format("q,e,i,node,peri,true_anomaly,epoch\n{},{},{},{},{},{},{}\n", orbit.pericentre, orbit.eccentricity,
-                                               orbit.inclination / kDegree, orbit.node / kDegree, orbit.argument / kDegree, orbit.anomaly / kDegree, late) + others(early));
+  const Orbit orbit = osculating_orbit({forward.position[kFirstRow], forward.velocity[kFirstRow]},
+                                       start.units.gravitational_constant());
+  const Snapshot back =
+      open_table(fmt::format("q,e,i,node,peri,true_anomaly,epoch\n{},{},{},{},{},{},{}\n", orbit.pericentre,
+                             orbit.eccentricity, orbit.inclination / kDegree, orbit.node / kDegree,
+                             orbit.argument / kDegree, orbit.anomaly / kDegree, late) +
+                 others(early));
   CHECK(norm(back.position[kFirstRow] - start.position.back()) < 10 * kKilometre);
 }
 
@@ -85,15 +96,17 @@ TEST_CASE("a time of pericentre places a body on an orbit of any eccentricity") 
   pair.add(1, {}, {});
   pair.add(0, start.position, start.velocity);
   stated.phase = days;
-  CHECK(norm(motion_on(stated, units.gravitational_constant(), 0, units).position - run_for(pair, 2 * days / 365.25).position[1]) < 1e-8);
+  CHECK(norm(motion_on(stated, units.gravitational_constant(), 0, units).position -
+             run_for(pair, 2 * days / 365.25).position[1]) < 1e-8);
 }
 
 TEST_CASE("a scene file names another centre for elements, and keeps their other columns") {
   const ScratchFolder folder;
   folder.write("planets.csv", "name,mass [Mjup],a,e,i,node,peri,M,albedo\nb,1,2,0,0,0,0,90,0.5\n");
-  const auto scene = folder.write("star.toml",
-                                  "units = 'au,Msun,km/s'\n[[component]]\nmodel = 'body'\nname = 'Star'\nmass = 8\n"
-                                  "position = [10, 0, 0]\n[[component]]\nmodel = 'file'\npath = 'planets.csv'\naround = 'Star'\n");
+  const auto scene = folder.write(
+      "star.toml",
+      "units = 'au,Msun,km/s'\n[[component]]\nmodel = 'body'\nname = 'Star'\nmass = 8\n"
+      "position = [10, 0, 0]\n[[component]]\nmodel = 'file'\npath = 'planets.csv'\naround = 'Star'\n");
   const Snapshot bodies = load_source(scene.string()).snapshot;
   REQUIRE(bodies.size() == 2);
   CHECK(norm(bodies.position[1] - Vec3d{10, 2, 0}) < 1e-12);
@@ -111,8 +124,10 @@ TEST_CASE("the centre of a Horizons table is added") {
 }
 
 TEST_CASE("Ceres comes out alike from Horizons' elements and vectors") {
-  const Snapshot placed = load_source(outside_file("more-samples/horizons_ceres_elements.txt").string()).snapshot;
-  const Snapshot stated = load_source(outside_file("more-samples/horizons_ceres_vectors.txt").string()).snapshot;
+  const Snapshot placed =
+      load_source(outside_file("more-samples/horizons_ceres_elements.txt").string()).snapshot;
+  const Snapshot stated =
+      load_source(outside_file("more-samples/horizons_ceres_vectors.txt").string()).snapshot;
   CHECK(stated.name[0] == "Sun");
   CHECK(norm(placed.position.back() - stated.position.back()) < 1e-12);
   CHECK(norm(placed.velocity.back() - stated.velocity.back()) < 1e-11);

@@ -89,18 +89,22 @@ TEST_CASE("a Horizons table with no end or no velocities is refused") {
 }
 
 TEST_CASE("a barycentre has a known mass, and all missing masses are named at once") {
-  const std::string known = horizons_file(sun()) + horizons_file({.target = "Jupiter Barycenter (5)", .properties = ""});
+  const std::string known =
+      horizons_file(sun()) + horizons_file({.target = "Jupiter Barycenter (5)", .properties = ""});
   const FileContents contents = read_bytes(known);
   CHECK_THAT(gm_of(contents.snapshot, 1) / gm_of(contents.snapshot, 0), WithinRel(1 / 1047.3486, 1e-7));
   CHECK_NOTHROW(require_runnable(contents));
-  CHECK_THROWS_WITH(require_runnable(read_bytes(known + horizons_file({.target = "Juno (-61)", .properties = ""}) +
-                                                horizons_file({.target = "Eros (A898 PA)", .properties = ""}))),
-                    ContainsSubstring("no GM for Juno, Eros"));
+  CHECK_THROWS_WITH(
+      require_runnable(read_bytes(known + horizons_file({.target = "Juno (-61)", .properties = ""}) +
+                                  horizons_file({.target = "Eros (A898 PA)", .properties = ""}))),
+      ContainsSubstring("no GM for Juno, Eros"));
 }
 
 TEST_CASE("a Horizons table of elements gives its orbit, in every layout") {
-  const FileContents contents = read_bytes(horizons_file(
-      {.centre = "Sun (10)", .is_csv = GENERATE(false, true), .has_labels = GENERATE(false, true), .has_elements = true}));
+  const FileContents contents = read_bytes(horizons_file({.centre = "Sun (10)",
+                                                          .is_csv = GENERATE(false, true),
+                                                          .has_labels = GENERATE(false, true),
+                                                          .has_elements = true}));
   REQUIRE(contents.orbits.size() == 1);
   CHECK(contents.orbits[0].pericentre == 2);
   CHECK(contents.orbits[0].epoch == 2459945.5);

@@ -173,9 +173,12 @@ std::string horizons_file(const HorizonsStyle& style) {
               "VZ={: E}\n LT= 1.0E+00 RG= 2.0E+00\n"
             : "{} = A.D. 2023-Jan-01 00:00:00.0000 TDB \n  {: E} {: E} {: E}\n  {: E} {: E} {: E}\n";
     if (style.has_elements) {
-      records += epoch + (style.is_csv ? ", A.D. 2023-Jan-01, 0.5, 2, 10, 20, 30, 2459000, 0.1, 35, 90, 4, 6, 2900,\n"
-                          : style.has_labels ? " = A.D. 2023-Jan-01 TDB\n EC= 0.5 QR= 2 IN= 10\n OM= 20 W = 30 Tp= 2459000\n N = 0.1 MA= 35 TA= 90\n A = 4 AD= 6 PR= 2900\n"
-                          : " = A.D. 2023-Jan-01 TDB\n 0.5 2 10\n 20 30 2459000\n 0.1 35 90\n 4 6 2900\n");
+      records += epoch +
+                 (style.is_csv ? ", A.D. 2023-Jan-01, 0.5, 2, 10, 20, 30, 2459000, 0.1, 35, 90, 4, 6, 2900,\n"
+                  : style.has_labels
+                      ? " = A.D. 2023-Jan-01 TDB\n EC= 0.5 QR= 2 IN= 10\n OM= 20 W = 30 Tp= 2459000\n N = "
+                        "0.1 MA= 35 TA= 90\n A = 4 AD= 6 PR= 2900\n"
+                      : " = A.D. 2023-Jan-01 TDB\n 0.5 2 10\n 20 30 2459000\n 0.1 35 90\n 4 6 2900\n");
       continue;
     }
     records += fmt::format(fmt::runtime(pattern), epoch, -s, 2 * s, 3 * s, -0.01 * s, 0.02 * s, 0.03 * s);
@@ -187,9 +190,10 @@ std::string horizons_file(const HorizonsStyle& style) {
       "Barycentric Dynamical Time\n",
       style.properties, style.target, style.centre, style.units,
       style.has_elements ? "osculating elements" : "cartesian states", style.frame,
-      style.is_csv && style.has_elements ? "JDTDB, Calendar Date (TDB), EC, QR, IN, OM, W, Tp, N, MA, TA, A, AD, PR," :
-      style.is_csv ? "  JDTDB,  Calendar Date (TDB),  X,  Y,  Z,  VX,  VY,  VZ,  LT,  RG,"
-                   : "JDTDB\n X Y Z\n VX VY VZ",
+      style.is_csv && style.has_elements
+          ? "JDTDB, Calendar Date (TDB), EC, QR, IN, OM, W, Tp, N, MA, TA, A, AD, PR,"
+      : style.is_csv ? "  JDTDB,  Calendar Date (TDB),  X,  Y,  Z,  VX,  VY,  VZ,  LT,  RG,"
+                     : "JDTDB\n X Y Z\n VX VY VZ",
       records);
 }
 
@@ -200,23 +204,29 @@ std::vector<std::string> two_bodies_from_programs() {
     by_columns.put(static_cast<float>(rows[k % 2 * 7 + k / 2]));
     records.put_real(rows[k], k % 7 != 0);
   }
-  const std::vector<std::pair<std::string, std::string>> arrays{{"pos", npy_file("(2, 3)", {-1, 2, 3, 7, -8, -9})},
-                                                                {"vel", npy_file("(2, 3)", {4, 5, -6, -10, 11, 12.5})},
-                                                                {"masses", npy_file("(2,)", {1.5, 0.25})}};
+  const std::vector<std::pair<std::string, std::string>> arrays{
+      {"pos", npy_file("(2, 3)", {-1, 2, 3, 7, -8, -9})},
+      {"vel", npy_file("(2, 3)", {4, 5, -6, -10, 11, 12.5})},
+      {"masses", npy_file("(2,)", {1.5, 0.25})}};
   return {
       nemo_file(two_bodies()),
       nemo_file(two_bodies(), std::endian::big, false, 2),
       npy_file("(2, 7)", rows),
       npy_file("'>f4'", "(2, 7)", by_columns.text, true),
-      npy_file("[('m', '<f4'), ('pos', '<f8', (3,)), ('vx', '<f8'), ('vy', '<f8'), ('vz', '<f8')]", "(2,)", records.text),
+      npy_file("[('m', '<f4'), ('pos', '<f8', (3,)), ('vx', '<f8'), ('vy', '<f8'), ('vz', '<f8')]", "(2,)",
+               records.text),
       npz_file(arrays),
       npz_file(arrays, true),
-      "0 2 0\n1.5 -1 2 3 4 5 -6 0 0 1 0 0 0 0 0 0 0 0 0 0\n0.25 7 -8 -9 -10 11 12.5 0 0 2 0 0 0 0 0 0 0 0 0 0\n",
-      std::string("3 2 0 1 0 0 0 0 2\n1.5 -2 2 3 4 5 -8 0 0 1 0 0 0 0 0 0 0 0 0 0 0\n") + "0.25 6 -8 -9 -10 11 10.5 0 0 2 0 0 0 0 0 0 0 0 0 0 0\n",
-      " ## N_SINGLE  2  Time[NB]  0.5\n 1 1.5 -1 2 3 4 5 -6 1 1 5000 0 0 1\n 2 0.25 7 -8 -9 -10 11 12.5 1 1 4000 0 0 0\n",
+      "0 2 0\n1.5 -1 2 3 4 5 -6 0 0 1 0 0 0 0 0 0 0 0 0 0\n0.25 7 -8 -9 -10 11 12.5 0 0 2 0 0 0 0 0 0 0 0 0 "
+      "0\n",
+      std::string("3 2 0 1 0 0 0 0 2\n1.5 -2 2 3 4 5 -8 0 0 1 0 0 0 0 0 0 0 0 0 0 0\n") +
+          "0.25 6 -8 -9 -10 11 10.5 0 0 2 0 0 0 0 0 0 0 0 0 0 0\n",
+      " ## N_SINGLE  2  Time[NB]  0.5\n 1 1.5 -1 2 3 4 5 -6 1 1 5000 0 0 1\n 2 0.25 7 -8 -9 -10 11 12.5 1 1 "
+      "4000 0 0 0\n",
       "0,1,2,3,4,5,6\n1.5,-1,2,3,4,5,-6\n0.25,7,-8,-9,-10,11,12.5\n",
       ",0,1,2,3,4,5,6\n0,1.5,-1,2,3,4,5,-6\n1,0.25,7,-8,-9,-10,11,12.5\n",
-      std::string("# %ECSV 1.0\n# ---\n# datatype:\n# - {name: m, datatype: float64}\n") + "m x y z vx vy vz\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5\n",
+      std::string("# %ECSV 1.0\n# ---\n# datatype:\n# - {name: m, datatype: float64}\n") +
+          "m x y z vx vy vz\n1.5 -1 2 3 4 5 -6\n0.25 7 -8 -9 -10 11 12.5\n",
   };
 }
 
@@ -258,7 +268,8 @@ std::string nemo_file(const Snapshot& bodies, std::endian order, bool is_double,
 }
 
 std::string npy_file(std::string_view descr, std::string_view shape, std::string_view data, bool is_fortran) {
-  const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr, is_fortran ? "True" : "False", shape);
+  const std::string header = fmt::format("{{'descr': {}, 'fortran_order': {}, 'shape': {}, }}\n", descr,
+                                         is_fortran ? "True" : "False", shape);
   Bytes file{std::endian::little, "\x93NUMPY"};
   file.put(uint16_t{1});
   file.put(static_cast<uint16_t>(header.size()));
@@ -295,8 +306,10 @@ std::string npz_file(const std::vector<std::pair<std::string, std::string>>& mem
 }
 
 std::string mpcorb_row(std::string_view name, std::string_view packed_epoch) {
-  return fmt::format("00001    3.33  0.15 {}  40.00000   30.00000   20.00000   10.00000  0.2000000  0.24934000   2.5000000{:63}{:28}20220916\n",
-                     packed_epoch, "", name);
+  return fmt::format(
+      "00001    3.33  0.15 {}  40.00000   30.00000   20.00000   10.00000  0.2000000  0.24934000   "
+      "2.5000000{:63}{:28}20220916\n",
+      packed_epoch, "", name);
 }
 
 }  // namespace orrery::test

@@ -61,12 +61,15 @@ std::string horizons_file(const HorizonsStyle& style = {});
 std::vector<std::string> two_bodies_from_programs();
 
 // With ids, and as often as asked, each a unit of time later.
-std::string nemo_file(const Snapshot& bodies, std::endian order = std::endian::little, bool is_double = true, int frames = 1);
+std::string nemo_file(const Snapshot& bodies, std::endian order = std::endian::little, bool is_double = true,
+                      int frames = 1);
 
 // The header's three values as Python writes them, and the values' bytes.
-std::string npy_file(std::string_view descr, std::string_view shape, std::string_view data, bool is_fortran = false);
+std::string npy_file(std::string_view descr, std::string_view shape, std::string_view data,
+                     bool is_fortran = false);
 std::string npy_file(std::string_view shape, const std::vector<double>& values);
-std::string npz_file(const std::vector<std::pair<std::string, std::string>>& members, bool is_deflated = false);
+std::string npz_file(const std::vector<std::pair<std::string, std::string>>& members,
+                     bool is_deflated = false);
 
 // An orbit with a = 2.5, e = 0.2, i = 10, node = 20, argument = 30 and a mean anomaly of 40.
 std::string mpcorb_row(std::string_view name, std::string_view packed_epoch = "K232P");

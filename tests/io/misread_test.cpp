@@ -53,14 +53,15 @@ TEST_CASE("a row of totals never becomes a body") {
   CHECK_THROWS_WITH(read_bytes("m,x,y,vx,vy,name\n1,1,0,0,1,A\n1,-1,0,0,-1,B\n2,0,0,0,0,Total\n"),
                     ContainsSubstring("line 4"));
   CHECK_THROWS_WITH(read_bytes("mass,x,y,z,vx,vy,vz,id,kind,units=nbody\n1,2,3,4,5,6,7,1,star,\n"
-                               "1,0,0,0,1,1,1,2,star,\n2,2,3,4,6,7,8,3,,\n"),
+                               "1,1,0,0,1,1,1,2,star,\n2,3,3,4,6,7,8,3,,\n"),
                     ContainsSubstring("line 4"));
 }
 
 TEST_CASE("a stray mark does not turn numbers into names") {
   const std::string first = GENERATE("0.001,", "O.001");
-  CHECK_THROWS_WITH(read_bytes("1 0.005 0 0 0 0 " + first + " 0\n0.1 0.5 1 0 0 0 1 0\n0.3 0.4 -2 0 0 0 -0.7 0\n"),
-                    ContainsSubstring("line 1: '" + first));
+  CHECK_THROWS_WITH(
+      read_bytes("1 0.005 0 0 0 0 " + first + " 0\n0.1 0.5 1 0 0 0 1 0\n0.3 0.4 -2 0 0 0 -0.7 0\n"),
+      ContainsSubstring("line 1: '" + first));
 }
 
 TEST_CASE("ECSV's units are used, in either style of YAML") {
@@ -97,7 +98,8 @@ TEST_CASE("no units are named if two sets fit") {
   // Between the G of au, Msun, au/day and that of pc, Msun, km/s.
   bodies.add(1e-6, {1, 0, 0}, {0, std::sqrt(6e-4), 0});
   bodies.add(1e-6, {-1, 0, 0}, {0, -std::sqrt(6e-4), 0});
-  CHECK_THAT(doubt_about_units(bodies).value().what(), ContainsSubstring("No one set") && !ContainsSubstring("numbers fit"));
+  CHECK_THAT(doubt_about_units(bodies).value().what(),
+             ContainsSubstring("No one set") && !ContainsSubstring("numbers fit"));
 }
 
 TEST_CASE("a cosmological box gets its unit of length from its mean density") {

@@ -68,7 +68,8 @@ TEST_CASE("the gas's values in Tipsy and GADGET files are kept") {
   const Snapshot again = read_snapshot(folder / "out.tipsy").snapshot;
   CHECK(column_of<double>(again, "rho")[0] == 5);
   CHECK(column_of<double>(again, "metals")[6] == 0.02F);
-  const Snapshot gadget = read_bytes(gadget_file(seven_bodies(), {.has_labels = GENERATE(false, true)})).snapshot;
+  const Snapshot gadget =
+      read_bytes(gadget_file(seven_bodies(), {.has_labels = GENERATE(false, true)})).snapshot;
   CHECK(column_of<double>(gadget, "U")[1] == 7);
 }
 
@@ -81,14 +82,17 @@ TEST_CASE("Tipsy names the columns that it cannot hold") {
 TEST_CASE("a run's forces travel beside a Tipsy file, and only beside that one") {
   Snapshot bodies = seven_bodies();
   bodies.units = kGalacticUnits;
-  bodies.settings = {{"potential", "point(mass=2) + hernquist(mass=1e9Msun, radius=3)"}, {"damping", "0.1"}, {"dt", "1"}};
+  bodies.settings = {
+      {"potential", "point(mass=2) + hernquist(mass=1e9Msun, radius=3)"}, {"damping", "0.1"}, {"dt", "1"}};
   const ScratchFolder folder;
   const auto path = folder / "out.tipsy";
   CHECK_THAT(joined(write_snapshot(path, bodies, false)), ContainsSubstring("out.tipsy-orrery.txt"));
   const Snapshot found = read_snapshot(path).snapshot;
   CHECK(found.settings.at("damping") == "0.1");
-  CHECK_THAT(found.settings.at("potential"), ContainsSubstring("point(mass=86018.3") && ContainsSubstring("(mass=1e9Msun, radius=3)"));
-  CHECK_THAT(found.mass[0] * found.units.mass_in_kg, WithinRel(bodies.mass[0] * kGalacticUnits.mass_in_kg, 1e-6));
+  CHECK_THAT(found.settings.at("potential"),
+             ContainsSubstring("point(mass=86018.3") && ContainsSubstring("(mass=1e9Msun, radius=3)"));
+  CHECK_THAT(found.mass[0] * found.units.mass_in_kg,
+             WithinRel(bodies.mass[0] * kGalacticUnits.mass_in_kg, 1e-6));
   CHECK_THAT(found.units.gravitational_constant(), WithinRel(1, 1e-14));
 
   folder.write("out.tipsy", tipsy_file(seven_bodies()));

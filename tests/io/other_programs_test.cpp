@@ -25,7 +25,8 @@ TEST_CASE("NEMO and NumPy files that are cut anywhere are refused") {
     // The last bytes of an archive say nothing that is needed.
     for (size_t length = 0; length + (k == 6 ? 2 : 0) < bytes.size(); ++length) {
       CAPTURE(k, length);
-      CHECK_THROWS_WITH(read_snapshot(folder.write("cut", bytes.substr(0, length))), ContainsSubstring("cut: "));
+      CHECK_THROWS_WITH(read_snapshot(folder.write("cut", bytes.substr(0, length))),
+                        ContainsSubstring("cut: "));
     }
   }
 }
@@ -92,16 +93,20 @@ TEST_CASE("a known format that is not read is named, with the way out") {
       {"REBOUND Binary File. Version: 4.0.0", "REBOUND"},
       {"(Particle\n  N = 2\n", "Starlab"},
       {")O+_06 Big-body initial data\n style = Cartesian\n", "Mercury6"},
-      {std::string("\x10\0\0\0", 4) + std::string(16, '\1') + std::string("\x10\0\0\0", 4) + std::string(99, '\0'), "conf.3"},
+      {std::string("\x10\0\0\0", 4) + std::string(16, '\1') + std::string("\x10\0\0\0", 4) +
+           std::string(99, '\0'),
+       "conf.3"},
   }));
   CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring(name) && ContainsSubstring("xport"));
 }
 
 TEST_CASE("one orbit reads alike from MPCORB and from tables of elements") {
-  const std::string text = GENERATE(as<std::string>(), mpcorb_row("A"), "Prose.\nDes'n H G\n-----------\n" + mpcorb_row("A") + "\n",
+  const std::string text = GENERATE(
+      as<std::string>(), mpcorb_row("A"), "Prose.\nDes'n H G\n-----------\n" + mpcorb_row("A") + "\n",
       "full_name,name,e,a,q,i,om,w,ma,epoch\n\"  A\",x,0.2,2.5,2,10,20,30,40,2460000.5\n",
       "# name a e inc Omega omega M epoch_mjd\nA 2.5 0.2 10 20 30 40 60000\n",
-      "name;q [km];ecc;i (rad);node_deg;varpi;L;JD\nA;299195741,4;0,2;0,17453292519943295;20;50;90;2460000,5\n",
+      "name;q [km];ecc;i "
+      "(rad);node_deg;varpi;L;JD\nA;299195741,4;0,2;0,17453292519943295;20;50;90;2460000,5\n",
       "name,a,e,i,node,peri,M,tp\nA,2.5,0.2,10,20,30,40,2459840.08\n");
   CAPTURE(text);
   const FileContents contents = read_bytes(text);

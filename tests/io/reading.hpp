@@ -28,7 +28,8 @@ inline std::string joined(const Notes& notes) {
 
 template <class T>
 std::vector<T> column_of(const Snapshot& bodies, std::string_view name) {
-  const auto found = std::ranges::find_if(bodies.extra, [&](const auto& one) { return one.info.name == name; });
+  const auto found =
+      std::ranges::find_if(bodies.extra, [&](const auto& one) { return one.info.name == name; });
   REQUIRE(found != bodies.extra.end());
   return std::get<std::vector<T>>(found->values);
 }

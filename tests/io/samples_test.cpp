@@ -98,14 +98,17 @@ TEST_CASE("the further samples give their expected sums") {
   std::istringstream table(read_text(outside_file("more-samples/expected.tsv")));
   table.ignore(1000, '\n');
   size_t checked = 0;
-  for (std::string file, count, mass, centre, energy; table >> file >> count >> mass >> centre >> centre >> centre >> energy;) {
+  for (std::string file, count, mass, centre, energy;
+       table >> file >> count >> mass >> centre >> centre >> centre >> energy;) {
     CAPTURE(file);
     const auto path = outside_file("more-samples/" + file);
     if (file == "nemo_ss2063.txt" || file == "rebound_ss.bin") {
-      CHECK_THROWS_WITH(read_snapshot(path), ContainsSubstring("cannot be known") || ContainsSubstring("REBOUND"));
+      CHECK_THROWS_WITH(read_snapshot(path),
+                        ContainsSubstring("cannot be known") || ContainsSubstring("REBOUND"));
       continue;
     }
-    const Snapshot bodies = read_snapshot(path, {.columns = file.ends_with(".npy") ? "m,x,y,z,vx,vy,vz,id" : "auto"}).snapshot;
+    const Snapshot bodies =
+        read_snapshot(path, {.columns = file.ends_with(".npy") ? "m,x,y,z,vx,vy,vz,id" : "auto"}).snapshot;
     CHECK(bodies.size() == std::stoul(count));
     if (mass == "NA") continue;
     double found_mass = 0, found_energy = 0;

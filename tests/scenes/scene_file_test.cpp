@@ -112,7 +112,7 @@ TEST_CASE("A file joins a scene in the scene's units") {
 
 TEST_CASE("Files that share a scene keep their softening") {
   const FileReader softened = [](const std::filesystem::path& path, const SourceSettings& settings) {
-    Snapshot pair = pair_in("nbody")(path, settings);
+    Snapshot pair = pair_in("nbody")(path, settings).bodies;
     pair.softening = {0.25, 7};
     return pair;
   };

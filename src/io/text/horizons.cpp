@@ -350,7 +350,8 @@ void read_horizons(InputFile& file, const SourceSettings& /*settings*/, FileCont
   system->format = contents.format;
   contents = std::move(*system);
   contents.notes.push_back(fmt::format("Each table's first date is taken{}: {}.",
-                                       contents.orbits.empty() ? ", as time 0" : "", contents.reference_frame));
+                                       contents.orbits.empty() ? ", as time 0" : "",
+                                       contents.reference_frame));
 }
 
 }  // namespace orrery

@@ -124,7 +124,9 @@ void require_no_totals(const Snapshot& bodies, uint64_t first_line, uint64_t las
       }
       // A real body may rest at the origin with the mass of the rest, or lie midway between a few others.
       const bool is_telling = divisor == 1 ? telling >= 2 : telling >= 4 && count >= 10;
-      if (!matches || !(is_telling || (!bodies.name.empty() && is_labelled_as_total(bodies.name[row])))) continue;
+      if (!matches || !(is_telling || (!bodies.name.empty() && is_labelled_as_total(bodies.name[row]))))
+        continue;
+      if (std::ranges::count(bodies.position, bodies.position[row]) > 1) continue;
       throw Error(
           ErrorCode::BadValue,
           fmt::format(

@@ -249,7 +249,8 @@ class TableReader {
   // Every row that Orrery writes has one, and a row that a spreadsheet sums has none.
   bool has_kind(const Line& line) const {
     const Row cells = cells_of(line.text, layout_.dialect.separator);
-    const size_t c = std::ranges::find(layout_.columns, Field::Kind, &Column::field) - layout_.columns.begin();
+    const size_t c =
+        std::ranges::find(layout_.columns, Field::Kind, &Column::field) - layout_.columns.begin();
     return c < cells.size() && !cells[c].empty() && cells[c] != "0";
   }
 
@@ -281,7 +282,7 @@ class TableReader {
     std::vector<size_t> open;
     for (size_t c = 0; c < columns.size(); ++c) {
       if ((keeps_others_ && columns[c].is_other() && !columns[c].must_be_number) ||
-          columns[c].field == Field::Component)
+          (columns[c].field == Field::Component && !layout_.is_own))
         open.push_back(c);
     }
     if (open.size() > kMostOtherColumns) {
