@@ -22,7 +22,7 @@ constexpr double kFurthestYears = 500;
 constexpr double kObliquity = 84381.448 / 3600 * kDegree;
 
 // What bringing rows to the common epoch may cost on each side of it: about half a second.
-constexpr double kMostBodyYears = 25000;
+constexpr double kMostBodyYears = 6000;
 constexpr double kYearsPerEpoch =
     10;  // starting a simulation costs as much as following a body for this long
 constexpr double kStepsPerYear = 2000;

@@ -107,6 +107,7 @@ TEST_CASE("one orbit reads alike from MPCORB and from tables of elements") {
       "# name a e inc Omega omega M epoch_mjd\nA 2.5 0.2 10 20 30 40 60000\n",
       "name;q [km];ecc;i "
       "(rad);node_deg;varpi;L;JD\nA;299195741,4;0,2;0,17453292519943295;20;50;90;2460000,5\n",
+      "NAME,A,E,I,NODE,PERI,MA,M,EPOCH\nA,2.5,0.2,10,20,30,40,0,2460000.5\n",
       "name,a,e,i,node,peri,M,tp\nA,2.5,0.2,10,20,30,40,2459840.08\n");
   CAPTURE(text);
   const FileContents contents = read_bytes(text);

@@ -20,7 +20,7 @@ constexpr size_t kRowsAtOnce = 1 << 14;
 
 std::optional<std::endian> find_order(std::string_view head) {
   for (const std::endian order : kByteOrders) {
-    if (head.size() < 4 || head[3] != '\0') break;
+    if (head.size() < 4 || head[3] != '\0' || head.find_first_of("(acbshifld", 2) != 2) break;
     const uint64_t magic = load_unsigned(head.data(), 2, order);
     if (magic == kSingle || magic == kPlural) return order;
   }

@@ -45,7 +45,7 @@ constexpr std::array<Spellings, kElementCount> kSpellings{{
     {"L", "lambda meanlongitude"},
     {"a A", "sma semimajoraxis"},
     {"q", "qr perihelion periheliondist periheliondistance pericentre pericenter"},
-    {"e", "ec ecc eccentricity"},
+    {"e E", "ec ecc eccentricity"},
     {"", "epoch epochjd epochmjd epochtdb jd jdtdb mjd"},
     {"", "tp tptdb tperi periheliontime"},
 }};
@@ -77,20 +77,25 @@ Element element_of(std::string_view title) {
   return static_cast<Element>(found - kSpellings.begin());
 }
 
-// Of two columns for one element, such as epoch and epoch_mjd, the first is used.
+bool is_full_name(std::string_view title) {
+  return is_one_of(lower_case(title), "full_name fullname") || lower_case(title) == "full name";
+}
+
+// Of two columns for one element, such as epoch and epoch_mjd, the first is used. But a lone capital gives
+// way: beside "ma", M is the mass.
 Columns read_titles(const Row& titles) {
   Columns columns = columns_from_titles(titles);
-  std::array<bool, kElementCount + 1> seen{};
-  const bool has_full_names = std::ranges::count(titles, "full_name") > 0;
+  std::array<bool, kElementCount> seen{};
+  const bool has_full_names = std::ranges::any_of(titles, is_full_name);
   for (Column& column : columns) {
     const Element element = element_of(column.title);
-    const bool is_mass =
-        column.field == Field::Mass && parse_title_unit(split_title(column.title).unit, Dimension::Mass);
-    if (element < kElementCount && !is_mass) {
+    const bool gives_way =
+        is_one_of(column.title, "A E M L") && std::ranges::count(titles, element, element_of) > 1;
+    if (element < kElementCount && !gives_way && !(column.field == Field::Mass && column.unit_in_si)) {
       column = {.title = column.title, .must_be_number = !std::exchange(seen[element], true)};
-    } else if (has_full_names && (column.title == "full_name" || column.field == Field::Name)) {
-      column.field = column.title == "full_name" ? Field::Name : Field::Unused;
-    } else if (column.title == "spkid" && !has_field(columns, Field::Id)) {
+    } else if (has_full_names && (is_full_name(column.title) || column.field == Field::Name)) {
+      column.field = is_full_name(column.title) ? Field::Name : Field::Unused;
+    } else if (lower_case(column.title) == "spkid" && !has_field(columns, Field::Id)) {
       column.field = Field::Id;
     } else if (column.field == Field::Time) {
       column = {.title = column.title};
@@ -192,11 +197,14 @@ StatedOrbit orbit_of(const Elements& elements, size_t i) {
       .node = at(kNode),
       .argument = either(at(kArgument), at(kPericentreLongitude) - at(kNode)),
       .epoch = at(kEpoch)};
-  orbit.phase = either(at(kMeanAnomaly), at(kMeanLongitude) - orbit.node - orbit.argument);
-  if (!std::isnan(at(kTrueAnomaly))) {
+  orbit.phase = at(kMeanAnomaly);
+  if (std::isnan(orbit.phase) && !std::isnan(at(kTrueAnomaly))) {
     orbit.phase = at(kTrueAnomaly);
     orbit.phase_is = Phase::TrueAnomaly;
-  } else if (!std::isnan(at(kPericentreTime)) && (is_open || std::isnan(orbit.phase))) {
+    return orbit;
+  }
+  orbit.phase = either(orbit.phase, at(kMeanLongitude) - orbit.node - orbit.argument);
+  if (!std::isnan(at(kPericentreTime)) && (is_open || std::isnan(orbit.phase))) {
     orbit.epoch = either(orbit.epoch, at(kPericentreTime));
     orbit.phase = orbit.epoch - at(kPericentreTime);
     orbit.phase_is = Phase::DaysSincePericentre;

@@ -45,8 +45,9 @@ std::string unit_of(std::string_view entry) {
 }  // namespace
 
 void take_ecsv_units(std::span<const Line> lines, Columns& columns) {
-  if (lines.empty() || !lines.front().text.starts_with("# %ECSV")) return;
+  if (lines.empty() || lines.front().text.substr(0, 10).find("%ECSV") == kNone) return;
   const std::vector<std::string> entries = entries_of_datatype(lines);
+  if (entries.empty()) throw Error("its ECSV header has no list 'datatype', so its units cannot be read");
   for (size_t c = 0; c < std::min(entries.size(), columns.size()); ++c) {
     std::string unit = unit_of(entries[c]);
     if (unit.empty() || columns[c].title == "-") continue;

@@ -295,6 +295,7 @@ TableLayout find_table_layout(std::span<const Line> lines, std::string_view colu
     require_clean_numbers(rows, lines[first].number, layout.dialect);
     layout.columns = columns_from_values(rows, layout.dialect.decimal_comma);
     layout.is_order_guessed = true;
+    take_ecsv_units(lines, layout.columns);
   }
   require_complete(layout.columns);
   return layout;

@@ -102,8 +102,14 @@ class File : public Model {
   // The scene's other bodies have no value, which for real numbers is NaN.
   static void copy_extra(const ExtraColumn& column, const BodyRange& range) {
     const auto copy = [&]<class T>(const std::vector<T>& values) {
+      // Another file may have a column of this name and another type.
+      ColumnOf<T> info{column.info};
+      const auto clashes = [&](const ExtraColumn& one) {
+        return one.info.name == info.name && one.values.index() != column.values.index();
+      };
+      while (std::ranges::any_of(range.scene.extra, clashes)) info.name += '_';
       const size_t before = range.scene.extra.size();
-      std::vector<T>& all = range.scene.column(ColumnOf<T>{column.info});
+      std::vector<T>& all = range.scene.column(info);
       if constexpr (std::is_same_v<T, double>) {
         if (range.scene.extra.size() > before) std::ranges::fill(all, NAN);
       }
