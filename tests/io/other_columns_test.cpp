@@ -102,3 +102,8 @@ TEST_CASE("a run's forces travel beside a Tipsy file, and only beside that one")
   write_snapshot(path, bodies, true);
   CHECK_FALSE(std::filesystem::exists(folder / "out.tipsy-orrery.txt"));
 }
+
+TEST_CASE("a capital T among titles in lower case is no time") {
+  CHECK(column_of<int64_t>(read_bytes("m,x,y,vx,vy,T\n1,2,3,4,5,10\n1,3,3,4,5,20\n").snapshot, "T")[1] == 20);
+  CHECK(read_bytes("M,X,Y,VX,VY,T\n1,2,3,4,5,10\n").snapshot.time == 10);
+}
