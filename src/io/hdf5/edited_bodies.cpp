@@ -48,7 +48,7 @@ Match match_by_state(const Group& own, size_t count, const Snapshot& bodies) {
   if (!own.has("Exact")) return {};
   const auto match_by = [&]<class T>(const char* name, Dimension dimension, const std::vector<T>& present) {
     const auto keys_of = [](const std::vector<T>& values, double factor) {
-      std::vector<std::array<double, sizeof(T) / sizeof(double)>> keys(values.size());
+      std::vector<std::array<double, std::is_same_v<T, Vec3d> ? 3 : 1>> keys(values.size());
       for (size_t k = 0; k < keys.size(); ++k)
         keys[k] = std::bit_cast<std::decay_t<decltype(keys[k])>>(values[k] * factor);
       return keys;

@@ -52,7 +52,7 @@ std::string digest_of(std::string_view head) {
 // Masses in the text of a setting, as in "point(mass=2)", are multiplied by G like those of the bodies.
 std::string with_scaled_masses(std::string_view text, double g) {
   std::string scaled;
-  for (size_t at = 0; (at = text.find_first_of("=")) != std::string_view::npos;) {
+  for (size_t at = 0; (at = text.find('=')) != std::string_view::npos;) {
     const bool is_mass = trim(text.substr(0, at)).ends_with("mass");
     scaled += text.substr(0, at + 1);
     text.remove_prefix(at + 1);
