@@ -42,8 +42,8 @@ void write_seeds() {
       horizons_file(
           {.properties = " Mass (10^20 kg) = 1.08 (10^-4)\n", .is_csv = true, .has_elements = true}),
       "-----------\n" + mpcorb_row("(1) Ceres") + mpcorb_row("", "J9611"),
-      "full_name,spkid,a "
-      "[km],e,i,om,w,ma,tp,q,epoch,neo\nA,7,2,0.5,10,20,30,40,2460000,,,Y\nB,8,,1,9,8,7,,60000,1,60001,\n",
+      std::string("full_name,spkid,a [km],e,i,om,w,ma,tp,q,epoch,neo\n") +
+          "A,7,2,0.5,10,20,30,40,2460000,,,Y\nB,8,,1,9,8,7,,60000,1,60001,\n",
       "2\n4e11\n1e11 0 0 3e4 6e24 earth.gif\n0 0 0 0 2e30 sun.gif\nProse.\n",
       "0.5 3 50 80 1 2\n1.5 1 2 3 4 5 -6\n1.5 2 2 3 4 5 -6\n1.5 3 2 3 4 5 -6\nTotal 4.5 6 6 9 12 15 -18\n",
       "id,type,m,x,y,z,vx,vy,vz,n,Z,note\nHD1,G2V,1,2,3,4,5,6,7,8,0.5,a\n-3,moon,1,2,3,4,5,6,7,9,,007\n",
