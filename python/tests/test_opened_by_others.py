@@ -46,7 +46,7 @@ def test_h5py(saved):
         header = file["Header"].attrs
         groups = [file[name] for name in file if name.startswith("PartType")]
         assert [len(group["Masses"]) for group in groups] == header["NumPart_Total"][1:].tolist()
-        assert file["Orrery"].attrs["FormatVersion"] == 1
+        assert file["Orrery"].attrs["FormatVersion"] == 2
         ids, x, m, v = (
             np.concatenate([group[name][:] for group in groups])
             for name in ("ParticleIDs", "Coordinates", "Masses", "Velocities")
@@ -134,6 +134,6 @@ def test_an_edit_with_h5py_wins_over_the_restart_state(saved):
 
 def test_a_later_format_is_refused(saved):
     with h5py.File("saved.hdf5", "r+") as file:
-        file["Orrery"].attrs["FormatVersion"] = 2
-    with pytest.raises(orrery.Error, match="format version 2"):
+        file["Orrery"].attrs["FormatVersion"] = 3
+    with pytest.raises(orrery.Error, match="format version 3"):
         orrery.Simulation("saved.hdf5")

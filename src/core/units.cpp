@@ -87,13 +87,19 @@ std::optional<double> find_unit(std::string_view name, Dimension dimension) {
     if (unit.dimension != dimension) continue;
     if (spelling == lower_case(unit.name) || is_one_of(spelling, unit.other_spellings)) return unit.in_si;
   }
-  const size_t slash = name.find('/');
+  const size_t slash = name.rfind('/');
   if (slash == std::string_view::npos || (dimension != Velocity && dimension != Rate)) return {};
   const std::string_view above = trim(name.substr(0, slash));
-  const auto time = find_unit(name.substr(slash + 1), Time);
+  const std::string_view below = name.substr(slash + 1);
+  const auto time = find_unit(below, Time);
   const auto length = find_unit(above, Length);
   if (time && dimension == Rate && above.empty()) return 1 / *time;
   if (time && dimension == Velocity && length) return *length / *time;
+  if (dimension != Rate) return {};
+  // Pattern speeds are given in km/s/kpc.
+  const auto speed = find_unit(above, Velocity);
+  const auto radius = find_unit(below, Length);
+  if (speed && radius) return *speed / *radius;
   return {};
 }
 

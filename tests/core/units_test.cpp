@@ -51,6 +51,7 @@ TEST_CASE("quantities may carry a unit", "[sanitize]") {
   CHECK_THAT(parse_quantity("2Gyr", Time, kGalacticUnits), WithinRel(2.045424, 1e-6));
   CHECK_THAT(parse_quantity("29.78 km/s", Velocity, solar), WithinRel(6.282, 1e-4));
   CHECK_THAT(parse_quantity("2/day", Rate, solar), WithinRel(730.5, 1e-15));
+  CHECK_THAT(parse_quantity("40km/s/kpc", Rate, kGalacticUnits), WithinRel(40, 1e-12));
   CHECK_THROWS_WITH(parse_quantity("2Gyr", Time, {}), ContainsSubstring("N-body units"));
   CHECK_THROWS_WITH(parse_quantity("2kpc", Time, solar), ContainsSubstring("not a time"));
   for (const char* text : {"", "nan", "inf", "1e999", "yr", "1 2", "1e308Gyr"}) {
