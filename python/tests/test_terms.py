@@ -73,7 +73,9 @@ def test_a_moving_perturber(settings, tolerance):
     assert np.abs(our_orbit(ours, *start, **settings) - theirs).max() < tolerance
 
 
-@pytest.mark.parametrize("settings", [{"integrator": "radau"}, {"integrator": "hermite"}, {"integrator": "leapfrog", "dt": 2e-3}])
+@pytest.mark.parametrize(
+    "settings", [{"integrator": "radau"}, {"integrator": "hermite"}, {"integrator": "leapfrog", "dt": 2e-3}]
+)
 @pytest.mark.parametrize(
     ("keys", "options"),
     [("coulomb_log=4", {"const_lnLambda": 4}), ("radius=0.1", {"rhm": 0.1}), ("", {"rhm": 0.0})],
@@ -88,7 +90,9 @@ def test_a_moving_perturber(settings, tolerance):
 def test_dynamical_friction(ours, theirs, keys, options, settings):
     start = ([2.0, 0.0, 0.3], [0.1, 0.7, 0.1], 15)
     host = theirs()
-    friction = galpy.ChandrasekharDynamicalFrictionForce(GMs=0.005, dens=host, minr=0.3, maxr=3, nr=101, **options)
+    friction = galpy.ChandrasekharDynamicalFrictionForce(
+        GMs=0.005, dens=host, minr=0.3, maxr=3, nr=101, **options
+    )
     expected = galpy_orbit(host + friction, *start)
     effect = np.abs(galpy_orbit(host, *start) - expected).max()
     assert effect > 0.1
