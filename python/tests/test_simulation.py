@@ -111,7 +111,7 @@ def test_errors_carry_the_message(tmp_path):
         orrery.Simulation(masses=[1, 1], positions=np.zeros((2, 3)))
     path = tmp_path / "earth.csv"
     path.write_bytes(b"name,m,x,y,z,vx,vy,vz\nSun,2e30,0,0,0,0,0,0\n\xe9,6e24,1,0,0,0,0.0172,0\n")
-    with pytest.raises(orrery.Error, match="units=au,kg,au/day"):
+    with pytest.raises(orrery.Error, match='units="au,kg,au/day"'):
         orrery.Simulation(path)
     assert orrery.Simulation(path, units="au,kg,au/day").names == ["Sun", "\ufffd"]
 

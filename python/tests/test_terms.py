@@ -66,7 +66,7 @@ def test_orbits_in_potentials(ours, theirs, settings, tolerance):
 def test_a_moving_perturber(settings, tolerance):
     start = ([1.0, 0.0, 0.1], [0.1, 0.9, 0.0], 6)
     path = Orbit([4.0, -1.0, 0.3, 0.5, -0.1, 0.0])
-    path.integrate(np.linspace(0, 6, 4001), galpy.NullPotential(), method="dop853")
+    path.integrate(np.linspace(0, 8, 4001), galpy.NullPotential(), method="dop853")
     perturber = galpy.MovingObjectPotential(path, pot=galpy.PlummerPotential(amp=0.3, b=0.4))
     ours = f"{HALO} + plummer(mass=0.3, radius=0.4, x=4, z=0.5, vx=-1, vy=0.3, vz=-0.1)"
     theirs = galpy_orbit(galpy_halo() + perturber, *start)

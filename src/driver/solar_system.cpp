@@ -34,8 +34,10 @@ bool integrate(Snapshot& bodies, double days) {
   const double sign = days > 0 ? 1 : -1, years = std::abs(days) / kDaysPerYear;
   Snapshot start = bodies;
   for (Vec3d& velocity : start.velocity) velocity *= sign;
-  Simulation simulation(std::move(start),
-                        {.device = "cpu", .precision = "double", .integrator = "radau", .softening = 0});
+  Simulation simulation(std::move(start), {.device = "cpu",
+                                           .precision = "double",
+                                           .integrator = std::string(integrator_for(Regime::FewBody).name),
+                                           .softening = 0});
   const auto most_steps = static_cast<int64_t>(kStepsPerYear * (years + 1));
   if (simulation.advance(most_steps, years) == most_steps) return false;
   const Snapshot end = simulation.snapshot(years);

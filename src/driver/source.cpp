@@ -7,12 +7,14 @@
 #include <utility>
 
 #include "core/names.hpp"
+#include "core/text.hpp"
 #include "driver/replay.hpp"
 #include "driver/solar_system.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "scenes/scene_table.hpp"
 #include "sim/planning/plan.hpp"
+#include "sim/state/checkpoint.hpp"
 
 namespace orrery {
 namespace {
@@ -86,6 +88,23 @@ void require_known(const std::string& name) {
                    "no such file, and " + unknown_name_message("scene", name, scenes));
 }
 
+// What was chosen automatically for a checkpoint's forces may not suit other ones.
+void reopen_choices(Source& source, const SimulationSettings& stored, const SettingsText& overrides) {
+  const SimulationSettings& now = source.settings.simulation;
+  const bool has_new_softening = now.softening != stored.softening;
+  if (!has_new_softening && now.potential == stored.potential && now.damping == stored.damping) return;
+  const auto choices = source.snapshot.restart.get<AutomaticChoices>(AutomaticChoices::kSection);
+  if (!choices) return;
+  for (const auto& [key, value] : choices->values) {
+    const bool follows =
+        key == "dt" || (has_new_softening && is_one_of(key, "integrator accuracy precision"));
+    if (!follows || overrides.contains(key)) continue;
+    source.settings.set({{key, "auto"}}, source.snapshot.units);
+    source.notes.push_back(
+        fmt::format("The stored {}, {}, was chosen for other forces, so it is chosen again.", key, value));
+  }
+}
+
 }  // namespace
 
 Source load_source(const std::string& name, const SettingsText& overrides) {
@@ -121,7 +140,9 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
   } catch (const UsageError& error) {
     throw error.within(source.name);
   }
+  const SimulationSettings as_stored = source.settings.simulation;
   source.settings.set(overrides, source.snapshot.units);
+  reopen_choices(source, as_stored, overrides);
   return source;
 }
 

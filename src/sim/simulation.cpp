@@ -35,6 +35,17 @@ Labels take_labels(Snapshot& bodies) {
   return labels;
 }
 
+// A checkpoint hands its choices on as settings, and they count as automatic for as long as they stand.
+AutomaticChoices automatic_choices(const Plan& plan, const SettingsText& restored) {
+  const SettingsText given = changed_settings(plan.settings);
+  AutomaticChoices choices{changed_settings(plan.pinned_settings())};
+  std::erase_if(choices.values, [&](const auto& setting) {
+    const auto earlier = restored.find(setting.first);
+    return given.contains(setting.first) && (earlier == restored.end() || earlier->second != setting.second);
+  });
+  return choices;
+}
+
 }  // namespace
 
 Simulation::Simulation(Snapshot snapshot, const SimulationSettings& settings)
@@ -64,6 +75,8 @@ Simulation::Simulation(Snapshot snapshot, const SimulationSettings& settings, co
       plan.scales.length > 0 && plan.scales.time > 0 && std::isfinite(plan.scales.length + plan.scales.time),
       "scales", "they are not positive and finite");
   refuse_coincident_bodies(snapshot, statistics_, plan, clock);
+  if (auto choices = snapshot.restart.take<AutomaticChoices>(AutomaticChoices::kSection))
+    restored_choices_ = std::move(choices->values);
   ledger_ = Ledger::take_from(snapshot.restart, plan, snapshot.units);
   backend_ = make_backend(plan, snapshot, clock);
   for (const auto& [name, section] : snapshot.restart.sections)
@@ -230,6 +243,7 @@ Snapshot Simulation::snapshot(Moment moment) {
   backend_->save_integrator(snapshot.restart);
   snapshot.restart.put("scales", plan().scales);
   if (ledger_) snapshot.restart.put("ledger", *ledger_);
+  snapshot.restart.put(AutomaticChoices::kSection, automatic_choices(plan(), restored_choices_));
   snapshot.settings = source_settings_;
   record_settings(plan().pinned_settings(), snapshot.settings);
   return snapshot;
@@ -299,6 +313,7 @@ Health Simulation::health(Moment moment) {
 }
 
 void Simulation::inherit_health(Simulation& before) {
+  set_control(before.control_);
   const std::optional<Diagnostics> measured = before.settle_books();
   Ledger ledger = *before.ledger_;
   ledger.move_clock(before.backend_->clock(), backend_->clock());

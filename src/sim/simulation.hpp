@@ -116,6 +116,7 @@ class Simulation {
   std::unique_ptr<Backend> backend_;
   mutable Labels labels_;  // by row: see Particles
   SettingsText source_settings_;
+  SettingsText restored_choices_;  // see AutomaticChoices
   bool units_are_doubtful_ = false;
   std::vector<std::string> notes_;
 

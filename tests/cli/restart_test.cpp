@@ -68,6 +68,18 @@ TEST_CASE("another integrator does not inherit a checkpoint's step and accuracy"
         here.json("run same_bodies.csv --steps 1 --integrator leapfrog --softening 0")["dt"]);
 }
 
+TEST_CASE("under other forces, a checkpoint's automatic step is chosen again and a given one stays") {
+  const std::string change =
+      GENERATE("--softening 0.005", "--damping 50", "--potential plummer(mass=100,radius=0.3)");
+  const Workplace here;
+  here.run("run hernquist --n 300 --steps 2 --out first.hdf5");
+  const double dt = here.json("run first.hdf5 --steps 2 --out second.hdf5")["dt"];
+  CHECK(here.json("run second.hdf5 --steps 1 " + change)["dt"] < dt / 2);
+  CHECK(here.json("run second.hdf5 --steps 1 --softening 0")["integrator"] == "hermite");
+  here.run("run hernquist --n 300 --steps 2 --dt 0.03 --out given.hdf5");
+  CHECK(here.json("run given.hdf5 --steps 1 " + change)["dt"] == 0.03);
+}
+
 TEST_CASE("a stored solver or precision gives way to what is asked for") {
   const Workplace here;
   here.run("convert plummer a.hdf5 --n 150 --softening 0.1 --solver tiled --precision single");

@@ -126,15 +126,10 @@ TEST_CASE("What is booked for many mergers is what the energy loses", "[gpu]") {
   SimulationSettings settings = merging_on(each_device(), GENERATE(0.0, 0.02));
   Snapshot bodies = plummer_sphere(8000);
   bodies.radius.assign(bodies.size(), 0.02);
-  // The pull among bodies that are swallowed together is estimated, to a thousandth of their share of the
-  // mass.
-  double allowed_error = 1e-4;
   SECTION("in pairs") {}
-  SECTION("with a huge body") {
-    bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}, allowed_error = 3e-4;
-  }
+  SECTION("with a huge body") { bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}; }
   SECTION("with a huge and heavy one") {
-    bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}, bodies.mass[5] = 0.3, allowed_error = 3e-4;
+    bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}, bodies.mass[5] = 0.3;
   }
   SECTION("in a potential") { settings.potential = "hernquist(mass=3, radius=0.5, x=0.2)"; }
   Simulation simulation(bodies, settings);
@@ -142,7 +137,9 @@ TEST_CASE("What is booked for many mergers is what the energy loses", "[gpu]") {
   REQUIRE(simulation.size() < 7800);
   const Health health = simulation.health();
   CHECK(std::abs(health.merged_energy) > 1e-3 * std::abs(health.now.energy()));
-  CHECK(health.energy_error < allowed_error);
+  // The tide across a large group is taken to be uniform, within the limit that docs/physics.md states.
+  const double swallowed = std::ranges::max(simulation.snapshot().mass) - bodies.mass[5];
+  CHECK(health.energy_error < 1e-4 + 1e-3 * swallowed);
   CHECK(health.angular_momentum_error < 1e-12);
 }
 

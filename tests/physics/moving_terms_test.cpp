@@ -132,3 +132,35 @@ TEST_CASE("Angular momentum is judged about a potential's own centre, and only w
   CHECK((simulation.plan().terms.conservation().angular_momentum != Conservation::AngularMomentum::None) ==
         is_conserved);
 }
+
+TEST_CASE("Travelling with a potential does not make an energy error look smaller") {
+  const std::string shape = GENERATE("hernquist(mass=5, radius=1", "logarithmic(speed=1, radius=0.1");
+  const auto error_at = [&](double speed) {
+    Simulation simulation(on_orbit({3, 0, 0}, {speed, 0.3, 0}, 0.01),
+                          {.device = "cpu",
+                           .integrator = "leapfrog",
+                           .dt = 0.5,
+                           .potential = shape + ", vx=" + std::to_string(speed) + ")"});
+    return health_at(simulation, 30).energy_error;
+  };
+  const double at_rest = error_at(0);
+  CHECK(at_rest > 1e-3);
+  CHECK(error_at(50) > at_rest / 2);
+}
+
+TEST_CASE("The default step follows a potential that is yet to fly by") {
+  const auto end_with = [](const std::string& integrator) {
+    Simulation simulation(on_orbit({}, {}, 1e-6),
+                          {.device = "cpu",
+                           .integrator = integrator,
+                           .potential = "plummer(mass=1, radius=0.1, x=-100, y=0.5, vx=20)"});
+    simulation.advance(Simulation::kAnySteps, 10);
+    return simulation.snapshot(10).position[0];
+  };
+  CHECK(norm(end_with(GENERATE("leapfrog", "hermite")) - end_with("radau")) < 1e-3);
+}
+
+TEST_CASE("Friction in a host with no density is refused") {
+  CHECK_THROWS_AS(ForceTerms("nfw(mass=5, radius=1) + point(mass=1, x=8) + chandrasekhar", 0, {}),
+                  UsageError);
+}

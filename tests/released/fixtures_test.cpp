@@ -92,7 +92,7 @@ TEST_CASE("each format of 1.0.0 keeps who the bodies are") {
   CHECK(bodies.units == parse_units("solar"));
 }
 
-TEST_CASE("--resume lengthens a series of 1.0.0") {
+TEST_CASE("a resumed run lengthens a series of 1.0.0") {
   const Workplace here;
   fs::copy(fixture("series"), here.path());
   fs::copy(fixture("start.csv"), here.path());

@@ -55,13 +55,21 @@ class Merging {
  public:
   // Adds what the mergers did to `change`. If it throws, the rounds so far are whole, and are in `change`.
   void merge_contacts(const System<Exec>& system, Integrator<Exec>& integrator, MergerChange& change) {
+    // Once a tight pair is gone, an adaptive step grows, and more bodies may touch within it.
+    while (merge_within_next_step(system, integrator, change) && integrator.adapted_step()) {
+    }
+  }
+
+ private:
+  bool merge_within_next_step(const System<Exec>& system, Integrator<Exec>& integrator,
+                              MergerChange& change) {
     Exec& exec = system.exec;
     Particles<Exec>& bodies = system.bodies;
     const ContactTest test = prepare(system, integrator.adapted_step().value_or(system.plan.dt));
     search_.find_all(exec, test, bodies.size());
     uint32_t members = exec.read(counts_.data()).members;
     is_clean_ = members == 0;
-    if (is_clean_) return;
+    if (is_clean_) return false;
 
     const Vec3d* acceleration = integrator.before_mergers();
     bodies.reserve_for_removal(exec);
@@ -89,9 +97,9 @@ class Merging {
       throw;
     }
     close_up();
+    return true;
   }
 
- private:
   ContactTest prepare(const System<Exec>& system, double horizon) {
     const Particles<Exec>& bodies = system.bodies;
     const size_t count = bodies.size();

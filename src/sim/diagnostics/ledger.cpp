@@ -27,6 +27,11 @@ Vec3d conserved_momentum(const Diagnostics& state, const ForceTerms& terms) {
   return terms.conservation().momentum ? state.momentum : Vec3d{};
 }
 
+// The kinetic energy that comes only of travelling with the potentials. It must not make an error look small.
+double bulk_energy(const Diagnostics& state) {
+  return std::max(0.0, state.kinetic_energy - state.kinetic_energy_in(state.frame_velocity));
+}
+
 struct EnergyErrors {
   double own;        // of the steps that the present method has taken
   double inherited;  // from the steps before those
@@ -86,10 +91,11 @@ std::optional<Ledger> Ledger::take_from(Archive& archive, const Plan& plan, cons
 void Ledger::widen_scales(const Diagnostics& state) {
   // Where the potential's zero is arbitrary, so is the total energy, and the virial stands in for it.
   const bool has_zero = terms_.conservation().energy_has_natural_zero;
-  const double at_play =
-      state.kinetic_energy + std::abs(has_zero ? state.potential_energy : state.external_virial.value_or(0));
+  const double bulk = bulk_energy(state);
+  const double at_play = state.kinetic_energy - bulk +
+                         std::abs(has_zero ? state.potential_energy : state.external_virial.value_or(0));
   // Near zero, as on a parabolic orbit, the total is no measure of the energies at play.
-  const double total = has_zero ? std::abs(state.energy()) : 0;
+  const double total = has_zero ? std::abs(state.energy() - bulk) : 0;
   const double momentum = std::sqrt(state.mass * (state.kinetic_energy + at_play));
   energy_scale_ = std::max(energy_scale_, total > 1e-3 * at_play ? total : at_play);
   momentum_scale_ = std::max(momentum_scale_, momentum);
@@ -98,8 +104,9 @@ void Ledger::widen_scales(const Diagnostics& state) {
 }
 
 // Drag can bind a system far more tightly than it began, and a moving potential can fling it away.
-double Ledger::energy_scale() const {
-  return std::max(energy_scale_, std::abs(terms_.conservation().energy_has_natural_zero ? energy_ : work_));
+double Ledger::energy_scale(double bulk) const {
+  if (terms_.conservation().energy_has_natural_zero) return std::max(energy_scale_, std::abs(energy_ - bulk));
+  return bulk > 0 ? energy_scale_ : std::max(energy_scale_, std::abs(work_));
 }
 
 void Ledger::follow(const Clock& clock) {
@@ -138,7 +145,7 @@ void Ledger::book_mergers(const MergerChange& change, const Clock& clock) {
   energy_ += change.energy;
   merged_energy_ -= change.energy;
   angular_momentum_ += conserved_part(change.angular_momentum, terms_.conservation());
-  energy_scale_ = energy_scale();
+  if (terms_.frame_velocity() == Vec3d{}) energy_scale_ = energy_scale(0);
 }
 
 void Ledger::change_method(const Diagnostics& now, const Clock& clock, const Plan& plan) {
@@ -153,7 +160,9 @@ void Ledger::audit(const Diagnostics& now, const Clock& clock, const Statistics&
   // On a copy, so that the books do not depend on how often they are looked at.
   Ledger due = *this;
   due.follow(clock);
-  const auto energy_error = [&](double error) { return std::abs(relative(error, due.energy_scale())); };
+  const auto energy_error = [&](double error) {
+    return std::abs(relative(error, due.energy_scale(bulk_energy(now))));
+  };
   health.energy_error = energy_error(now.energy() - due.energy_);
   health.momentum_error = relative(norm(conserved_momentum(now, terms_) - due.momentum_), momentum_scale_);
   health.angular_momentum_error = relative(

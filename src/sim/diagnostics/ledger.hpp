@@ -58,7 +58,7 @@ class Ledger {
  private:
   void follow(const Clock& clock);
   void widen_scales(const Diagnostics& state);
-  double energy_scale() const;
+  double energy_scale(double bulk) const;
 
   ForceLaw law_;
   ForceTerms terms_;

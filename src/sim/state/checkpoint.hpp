@@ -8,6 +8,18 @@
 
 namespace orrery {
 
+// The settings that were left on auto, with what they got. A restart under other forces chooses them again.
+struct AutomaticChoices {
+  SettingsText values;
+
+  static constexpr const char* kSection = "automatic";
+  static constexpr int64_t kVersion = 1;
+  template <class Self, class Field>
+  static void visit(Self& self, Field& field) {
+    field("values", self.values);
+  }
+};
+
 void store_clock(Archive& archive, Clock clock);
 // That of the snapshot's last whole step.
 Clock stored_clock(const Snapshot& snapshot);

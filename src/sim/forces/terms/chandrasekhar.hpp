@@ -49,9 +49,11 @@ struct Chandrasekhar {
     struct Shell {
       double mass, density, weight;  // the last is the pressure's slope against ln r
     };
+    bool has_density = false;
     const auto shell_at = [&](double place) {
       const double r = std::exp(first_log_radius + place * log_step);
       const Dual enclosed = square(Dual(r, 1)) * host.mean_inward_acceleration(r) / g;
+      has_density = has_density || enclosed.rate > 1e-9 * enclosed.value / r;
       const double density =
           std::max(enclosed.rate, 1e-14 * enclosed.value / r) / (4 * std::numbers::pi * r * r);
       return Shell{enclosed.value, density, density * g * enclosed.value / r};
@@ -66,6 +68,9 @@ struct Chandrasekhar {
       pressure += log_step / 6 * (outer.weight + 4 * shell_at(k - 0.5).weight + inner.weight);
       outer = inner;
     }
+    if (!has_density)
+      throw UsageError(
+          "chandrasekhar's host is a point mass, which has no density; put it after an extended potential");
   }
 
   // A cubic through four entries, or a power of r beyond the table.
