@@ -92,12 +92,15 @@ void require_known(const std::string& name) {
 void reopen_choices(Source& source, const SimulationSettings& stored, const SettingsText& overrides) {
   const SimulationSettings& now = source.settings.simulation;
   const bool has_new_softening = now.softening != stored.softening;
-  if (!has_new_softening && now.potential == stored.potential && now.damping == stored.damping) return;
+  const bool has_new_law =
+      has_new_softening || now.potential != stored.potential || now.damping != stored.damping;
+  const bool feels_rounding_more = now.force_error < stored.force_error ||
+                                   (has_new_softening && now.softening < stored.softening.value_or(0) / 2);
   const auto choices = source.snapshot.restart.get<AutomaticChoices>(AutomaticChoices::kSection);
   if (!choices) return;
   for (const auto& [key, value] : choices->values) {
-    const bool follows =
-        key == "dt" || (has_new_softening && is_one_of(key, "integrator accuracy precision"));
+    const bool follows = (has_new_law && key == "dt") || (feels_rounding_more && key == "precision") ||
+                         (has_new_softening && is_one_of(key, "integrator accuracy"));
     if (!follows || overrides.contains(key)) continue;
     source.settings.set({{key, "auto"}}, source.snapshot.units);
     source.notes.push_back(

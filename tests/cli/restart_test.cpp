@@ -70,7 +70,7 @@ TEST_CASE("another integrator does not inherit a checkpoint's step and accuracy"
 
 TEST_CASE("under other forces, a checkpoint's automatic step is chosen again and a given one stays") {
   const std::string change =
-      GENERATE("--softening 0.005", "--damping 50", "--potential plummer(mass=100,radius=0.3)");
+      GENERATE("--softening 0.005", "--damping 50", "--potential 'plummer(mass=100,radius=0.3)'");
   const Workplace here;
   here.run("run hernquist --n 300 --steps 2 --out first.hdf5");
   const double dt = here.json("run first.hdf5 --steps 2 --out second.hdf5")["dt"];

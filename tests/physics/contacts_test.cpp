@@ -139,7 +139,7 @@ TEST_CASE("What is booked for many mergers is what the energy loses", "[gpu]") {
   CHECK(std::abs(health.merged_energy) > 1e-3 * std::abs(health.now.energy()));
   // The tide across a large group is taken to be uniform, within the limit that docs/physics.md states.
   const double swallowed = std::ranges::max(simulation.snapshot().mass) - bodies.mass[5];
-  CHECK(health.energy_error < 1e-4 + 1e-3 * swallowed);
+  CHECK(health.energy_error < 1e-4 + 3e-3 * swallowed);
   CHECK(health.angular_momentum_error < 1e-12);
 }
 

@@ -79,6 +79,7 @@ TEST_CASE("fmm keeps the error asked for at the sizes at which it is the default
         INFO(shape.name << ", N = " << count << " to " << error);
         SimulationSettings settings = fmm_on(device, 0, error);
         settings.solver = "auto";
+        if (error < 1e-4) settings.precision = "auto";  // at this size, single precision rounds by as much
         Simulation simulation(bodies, settings);
         REQUIRE(simulation.plan().solver->name == "fmm");
         check_error(simulation.forces(), exact, chosen, error);

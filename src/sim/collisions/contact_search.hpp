@@ -97,11 +97,17 @@ struct GridView {
 // Which levels of the other grid a ball looks in.
 enum class Scope { OwnGrid, SameLevelAndUp, HigherLevels };
 
+struct Seeker {
+  uint32_t own;
+  uint32_t member;  // of its team
+};
+
 struct Search {
   ContactTest test;
   GridView from;
   GridView among;
   Scope scope;
+  int team_bits;  // two to this power of threads share a ball's candidates
 
   // The nearest that two straight paths come. A NaN, from a ball too large for the grid, lets the pair pass.
   ORRERY_HD void try_pair(size_t own, size_t other, Vec3f separation) const {
@@ -114,10 +120,11 @@ struct Search {
   }
 
   // Balls that reach further than `most_reach` will find this one themselves.
-  ORRERY_HD void scan(size_t own, const Ball& ball, float most_reach, uint32_t first_bucket,
+  ORRERY_HD void scan(Seeker seeker, const Ball& ball, float most_reach, uint32_t first_bucket,
                       uint32_t end_bucket) const {
     const uint32_t end = among.bucket_starts[end_bucket];
-    for (uint32_t k = among.bucket_starts[first_bucket]; k < end; ++k) {
+    const uint32_t own = seeker.own;
+    for (uint32_t k = among.bucket_starts[first_bucket] + seeker.member; k < end; k += 1U << team_bits) {
       const Ball other = among.balls[k];
       const Vec3f separation = ball.to(other);
       const bool is_self = scope == Scope::OwnGrid && k == own;
@@ -126,8 +133,8 @@ struct Search {
     }
   }
 
-  ORRERY_HD void look_in(const Class& kind, size_t own, const Ball& ball, float most_reach) const {
-    if (kind.mask == 0) return scan(own, ball, most_reach, kind.first_bucket, kind.first_bucket + 1);
+  ORRERY_HD void look_in(const Class& kind, Seeker seeker, const Ball& ball, float most_reach) const {
+    if (kind.mask == 0) return scan(seeker, ball, most_reach, kind.first_bucket, kind.first_bucket + 1);
     const float largest = Ball::largest_reach(kind.level);
     const auto range = static_cast<uint32_t>(ball.reach + (most_reach < largest ? most_reach : largest)) + 1;
     const Vec3<uint32_t> low = ball.center - Vec3<uint32_t>{range, range, range};
@@ -140,14 +147,16 @@ struct Search {
             kind.bucket(low.x >> kind.shift, (low.y >> kind.shift) + y, (low.z >> kind.shift) + z);
         const uint32_t end = first + cells(low.x);
         const bool wraps = end > kind.mask + 1;
-        scan(own, ball, most_reach, kind.first_bucket + first,
+        scan(seeker, ball, most_reach, kind.first_bucket + first,
              kind.first_bucket + (wraps ? kind.mask + 1 : end));
-        if (wraps) scan(own, ball, most_reach, kind.first_bucket, kind.first_bucket + (end & kind.mask));
+        if (wraps) scan(seeker, ball, most_reach, kind.first_bucket, kind.first_bucket + (end & kind.mask));
       }
     }
   }
 
-  ORRERY_HD void operator()(size_t own) const {
+  ORRERY_HD void operator()(size_t item) const {
+    const auto own = static_cast<uint32_t>(item >> team_bits);
+    const Seeker seeker{own, static_cast<uint32_t>(item) & ((1U << team_bits) - 1)};
     const Ball ball = from.balls[own];
     const int level = ball.level();
     const bool is_tracer = from.slots[own] >= test.massive_count;
@@ -158,7 +167,7 @@ struct Search {
       // Within one level of one grid, the larger ball finds the pair, or else the tracer does.
       const bool is_peer = scope == Scope::OwnGrid && kind.level == level;
       if (is_peer && kind.is_tracers) continue;
-      look_in(kind, own, ball, is_peer && !is_tracer ? ball.reach : INFINITY);
+      look_in(kind, seeker, ball, is_peer && !is_tracer ? ball.reach : INFINITY);
     }
   }
 };
@@ -222,17 +231,26 @@ struct CountInBucket : Input {
   }
 };
 
+// Scattered writes cost several times what scattered reads do, so only the order is scattered.
 struct PutInBucket {
-  Lookup slot_of;
-  const Entry* entries;
   const Place* places;
   const uint32_t* bucket_starts;
-  Ball* balls;
-  Sweep* sweeps;
-  uint32_t* slots;
+  uint32_t* order;
 
   ORRERY_HD void operator()(size_t k) const {
-    const uint32_t place = bucket_starts[places[k].bucket] + places[k].rank;
+    order[bucket_starts[places[k].bucket] + places[k].rank] = static_cast<uint32_t>(k);
+  }
+};
+
+struct FetchEntry {
+  Lookup slot_of;
+  const Entry* entries;
+  Ball* balls;
+  Sweep* sweeps;
+  uint32_t* slots;  // the order, until this pass
+
+  ORRERY_HD void operator()(size_t place) const {
+    const uint32_t k = slots[place];
     balls[place] = entries[k].ball;
     sweeps[place] = entries[k].sweep;
     slots[place] = static_cast<uint32_t>(slot_of(k));
@@ -268,8 +286,9 @@ class Grid {
     exec.for_each(count, CountInBucket{input, entries_.data(), classes_.data(), bucket_starts_.data(),
                                        places_.resize(count)});
     exclusive_scan(exec, bucket_starts_.data(), buckets + 1);
-    exec.for_each(count, PutInBucket{slots, entries_.data(), places_.data(), bucket_starts_.data(),
-                                     balls_.resize(count), sweeps_.resize(count), slots_.resize(count)});
+    exec.for_each(count, PutInBucket{places_.data(), bucket_starts_.data(), slots_.resize(count)});
+    exec.for_each(count, FetchEntry{slots, entries_.data(), balls_.resize(count), sweeps_.resize(count),
+                                    slots_.data()});
     return {count,
             balls_.data(),
             sweeps_.data(),
@@ -363,7 +382,7 @@ class ContactSearch {
     if (test.massive_count <= kMostWithoutGrid) return exec.for_each(count, TryEveryMass{test}, kGrain);
     frame_ = choose_frame(exec, test, sample_);
     everyone_ = grid_.build(exec, test, frame_, {}, count, count - test.massive_count);
-    exec.for_each(count, Search{test, everyone_, everyone_, Scope::OwnGrid}, kGrain);
+    exec.for_each(count, Search{test, everyone_, everyone_, Scope::OwnGrid, 0}, kGrain);
   }
 
   // The same, when only these bodies have changed since find_all. Their old balls stay in the first grid,
@@ -371,15 +390,18 @@ class ContactSearch {
   void find_again(Exec& exec, const ContactTest& test, const uint32_t* changed, size_t changed_count) {
     if (test.massive_count <= kMostWithoutGrid) return find_all(exec, test, count_);
     const GridView few = changed_grid_.build(exec, test, frame_, {changed}, changed_count, 0);
-    exec.for_each(changed_count, Search{test, few, few, Scope::OwnGrid}, kGrain);
-    exec.for_each(changed_count, Search{test, few, everyone_, Scope::SameLevelAndUp}, kGrain / 4);
+    exec.for_each(changed_count, Search{test, few, few, Scope::OwnGrid, 0}, kGrain);
+    exec.for_each(changed_count << kWarpBits, Search{test, few, everyone_, Scope::SameLevelAndUp, kWarpBits},
+                  kGrain / 4);
     if (changed_grid_.top_level() > 0)
-      exec.for_each(count_, Search{test, everyone_, few, Scope::HigherLevels}, 4 * kGrain);
+      exec.for_each(count_, Search{test, everyone_, few, Scope::HigherLevels, 0}, 4 * kGrain);
   }
 
  private:
   static constexpr size_t kMostWithoutGrid = 32;
   static constexpr size_t kGrain = 1024;
+  // A few balls fill a GPU only with a warp each.
+  static constexpr int kWarpBits = Exec::kIsGpu ? 5 : 0;
 
   size_t count_ = 0;
   Buffer<Vec3d, Exec> sample_;
