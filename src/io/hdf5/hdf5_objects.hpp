@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/memory.hpp"
 #include "core/snapshot.hpp"
 
 namespace orrery::hdf5 {
@@ -166,5 +167,15 @@ class Group : public Object {
     dataset.close();
   }
 };
+
+// For a dataset whose length nothing else states.
+template <class T>
+std::vector<T> read_all(const Dataset& dataset) {
+  const uint64_t count = dataset.value_count();
+  require_host_memory(static_cast<double>(count) * sizeof(T), "a list in the file");
+  std::vector<T> values;
+  dataset.read(values, count);
+  return values;
+}
 
 }  // namespace orrery::hdf5

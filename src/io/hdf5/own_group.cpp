@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "core/memory.hpp"
 #include "io/hdf5/edited_bodies.hpp"
 #include "io/hdf5/extra_columns.hpp"
 #include "io/hdf5/restart_group.hpp"
@@ -27,15 +26,6 @@ void write_names(Group& own, const std::vector<std::string>& names) {
   if (named.empty()) return;
   own.add("NamedBodies", named);
   own.add("Names", texts);
-}
-
-template <class T>
-std::vector<T> read_all(const Dataset& dataset) {
-  const uint64_t count = dataset.value_count();
-  require_host_memory(static_cast<double>(count) * sizeof(T), "the restart state");
-  std::vector<T> values;
-  dataset.read(values, count);
-  return values;
 }
 
 void read_labels(const Group& own, Snapshot& bodies) {

@@ -1,24 +1,13 @@
 #include "io/hdf5/restart_group.hpp"
 
-#include "core/memory.hpp"
-
 namespace orrery::hdf5 {
 namespace {
-
-template <class T>
-std::vector<T> read_list(const Dataset& dataset) {
-  const uint64_t count = dataset.value_count();
-  require_host_memory(static_cast<double>(count) * sizeof(T), "the restart state");
-  std::vector<T> values;
-  dataset.read(values, count);
-  return values;
-}
 
 Archive::Value read_field(const Dataset& dataset) {
   const std::optional<std::string> type = dataset.text("Type");
   if (type == "text") return dataset.read_texts(1).front();
-  if (type == "integer") return read_list<int64_t>(dataset);
-  return read_list<double>(dataset);
+  if (type == "integer") return read_all<int64_t>(dataset);
+  return read_all<double>(dataset);
 }
 
 struct FieldWriter {
@@ -51,7 +40,7 @@ void read_restart_group(const Group& own, Snapshot& snapshot) {
   const Group restart = own.group("Restart");
   if (own.number("FormatVersion").value_or(0) < 2) {
     Version1Restart lists;
-    for (const std::string& name : restart.members()) lists[name] = read_list<double>(restart.dataset(name));
+    for (const std::string& name : restart.members()) lists[name] = read_all<double>(restart.dataset(name));
     snapshot.restart = migrate_restart(std::move(lists), snapshot.settings);
     return;
   }

@@ -132,6 +132,7 @@ class Sampler {
         2 * radius * std::sqrt(2 * radius / (statistics_.gravitational_constant * statistics_.total_mass));
     if (!is_usable(time)) {
       std::vector<double> speeds;
+      speeds.reserve(statistics_.sample.size());
       for (const BodyState& body : statistics_.sample) speeds.push_back(norm(body.velocity));
       time = 2 * radius / quantile(speeds, 0.5);
     }
