@@ -44,7 +44,7 @@ std::string option_of(std::string_view key) {
 }
 
 std::string as_option(const Suggestion& setting) {
-  const std::string option = option_of(setting.key == "overwrite" ? "force" : setting.key);
+  std::string option = option_of(setting.key == "overwrite" ? "force" : setting.key);
   // A switch takes no value: the word after it would be read as a source.
   if (setting.value.empty() || setting.value == "true") return option;
   const bool needs_quotes = setting.value.find_first_of(" ()") != std::string::npos;
