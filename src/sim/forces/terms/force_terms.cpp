@@ -44,9 +44,8 @@ BodyState mean_of(std::span<const BodyState> sample) {
 
 // Until a term that moves too fast to hold the bodies is nearest to them; 0 for any other term. It stops just
 // short, since a direct hit on a cusp would give a useless step.
-double time_to_fly_by(const Term& term, std::span<const BodyState> sample, double time, double g) {
+double time_to_fly_by(const Term& term, const BodyState& mean, double time, double g) {
   if (term.placement.velocity == Vec3d{}) return 0;
-  const BodyState mean = mean_of(sample);
   const Vec3d offset = mean.position - term.placement.center - term.placement.velocity * time;
   const Vec3d drift = mean.velocity - term.placement.velocity;
   const double pull = norm(term.effect<double>({mean.position, mean.velocity, 0, g}, time).acceleration);
@@ -54,10 +53,9 @@ double time_to_fly_by(const Term& term, std::span<const BodyState> sample, doubl
   return std::max(0.0, -0.998 * dot(offset, drift) / norm2(drift));
 }
 
-// For a body nearer the term's centre than nine in ten, once all have drifted together for a time `ahead`.
-double inner_rate2(const Term& term, std::span<const BodyState> sample, double time, double ahead, double g) {
-  const Vec3d shift = mean_of(sample).velocity * ahead;
-  const Vec3d center = term.placement.center + term.placement.velocity * (time + ahead);
+// For a body nearer the term's centre than nine in ten, once all have moved by `shift`.
+double inner_rate2(const Term& term, std::span<const BodyState> sample, Vec3d shift, double time, double g) {
+  const Vec3d center = term.placement.center + term.placement.velocity * time;
   std::vector<std::pair<double, size_t>> by_distance;
   by_distance.reserve(sample.size());
   for (size_t k = 0; k < sample.size(); ++k)
@@ -65,7 +63,7 @@ double inner_rate2(const Term& term, std::span<const BodyState> sample, double t
   const auto tenth = by_distance.begin() + std::ssize(sample) / 10;
   std::ranges::nth_element(by_distance, tenth);
   const BodyState& body = sample[tenth->second];
-  return term.rate2({body.position + shift, body.velocity, body.mass, g}, time + ahead);
+  return term.rate2({body.position + shift, body.velocity, body.mass, g}, time);
 }
 
 }  // namespace
@@ -113,12 +111,14 @@ Vec3d ForceTerms::acceleration_at(Vec3d position, double time) const {
 }
 
 double ForceTerms::orbital_time(std::span<const BodyState> sample, double time) const {
+  const double g = gravitational_constant_;
+  const BodyState mean = mean_of(sample);
   double rate2 = 0;
   for (const Term& term : list()) {
     if (!term.is_potential || sample.empty()) continue;
-    const double wait = time_to_fly_by(term, sample, time, gravitational_constant_);
-    for (const double ahead : {0.0, wait})
-      rate2 = std::fmax(rate2, inner_rate2(term, sample, time, ahead, gravitational_constant_));
+    rate2 = std::fmax(rate2, inner_rate2(term, sample, {}, time, g));
+    if (const double wait = time_to_fly_by(term, mean, time, g); wait > 0)
+      rate2 = std::fmax(rate2, inner_rate2(term, sample, mean.velocity * wait, time + wait, g));
   }
   return 1 / std::sqrt(rate2);
 }
