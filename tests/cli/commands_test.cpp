@@ -77,8 +77,8 @@ TEST_CASE("a Tipsy file reopens with the softening that its units gave it") {
 
 TEST_CASE("options that a scene cannot use are not passed over in silence") {
   const Outcome outcome = Workplace().run("info planets --n 100 --units si");
-  CHECK(outcome.says("n is not used"));
-  CHECK(outcome.says("those that were set are not used"));
+  CHECK(outcome.says("This scene has its own number of bodies, so n is not used."));
+  CHECK(outcome.says("A scene has its own units, so those that were set are not used."));
 }
 
 TEST_CASE("convert keeps the bits, and the settings that it is given", "[sanitize]") {

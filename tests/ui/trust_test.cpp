@@ -31,6 +31,7 @@ TEST_CASE("the trust panel finds a step too long, and its button cures that") {
   const double error = health(user).energy_error;
   play_until(user, [&] { return health(user).now.time > 0.5; });
   CHECK(health(user).verdict.starts_with("accurate since the settings last changed; an energy error of "));
+  CHECK(health(user).verdict.ends_with(" is inherited from the earlier steps"));
   CHECK(std::abs(health(user).energy_error - error) < 1e-12);
 }
 
