@@ -7,6 +7,7 @@
 
 #include "core/vec3.hpp"
 #include "exec/exec.hpp"
+#include "sim/forces/softening.hpp"
 
 namespace orrery {
 
@@ -25,11 +26,13 @@ struct Sources {
   const double* mass = nullptr;
   size_t count = 0;
   double total_mass = 0;
+  const double* softening = nullptr;  // each source's own length, in place of the request's
 };
 
 struct Points {
   const Vec3d* position = nullptr;
   size_t count = 0;
+  const double* softening = nullptr;  // given if, and only if, the sources have their own
 };
 
 // Every pointer is in the memory of the solver's Exec. A source at the very place of a target pulls it
@@ -39,14 +42,16 @@ struct ForceRequest {
   // Without it the targets are the sources, each left out of its own potential. That is the fast case.
   std::optional<Points> separate_targets;
   double gravitational_constant = 1;
-  double softening = 0;
+  double softening = 0;  // where the bodies have their own lengths, the largest of them
+  SofteningKernel kernel = SofteningKernel::Plummer;
 
   Vec3d* acceleration = nullptr;  // one for each target, overwritten
   double* potential = nullptr;    // likewise, or null if not wanted
 
   ORRERY_HD Points targets() const {
-    return separate_targets.value_or(Points{sources.position, sources.count});
+    return separate_targets.value_or(Points{sources.position, sources.count, sources.softening});
   }
+  ORRERY_HD Softening source_softening() const { return {softening, sources.softening, kernel}; }
 };
 
 // What a CUDA kernel takes of a multiprocessor.

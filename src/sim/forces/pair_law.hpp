@@ -7,7 +7,7 @@
 //   potential = -GM / r     acceleration = GM d / r^3     jerk = GM (v - 3 (d.v) d / r^2) / r^3
 
 #include "core/vec3.hpp"
-#include "exec/rsqrt.hpp"
+#include "sim/forces/softening.hpp"
 
 namespace orrery {
 
@@ -26,6 +26,10 @@ struct Pair {
   ORRERY_HD Pair(Vec3<Real> d, Real softening2)
       : separation(d), distance2(d.x * d.x + (d.y * d.y + (d.z * d.z + softening2))), divider(distance2) {}
 
+  // For AnyKernel.
+  ORRERY_HD Pair(Vec3<Real> d, Real softening, SofteningKernel kernel)
+      : separation(d), distance2(norm2(d) + softening * softening), divider(norm2(d), softening, kernel) {}
+
   // Each is what the target feels from a source with this GM.
   ORRERY_HD Real potential(Real gm) const { return -divider.over_r(gm); }
   ORRERY_HD Vec3<Real> acceleration(Real gm) const { return divider.over_r3(gm) * separation; }
@@ -40,6 +44,8 @@ struct Pair {
   }
   ORRERY_HD void add_potential(Real& sum, Real gm) const { sum = divider.minus_over_r(sum, gm); }
 };
+
+using SoftenedPair = Pair<double, AnyKernel>;
 
 // The inverse square of the time in which a pair's force changes, by falling or by passing. The softening is
 // part of `distance2`, and `gm` is that of both bodies.
