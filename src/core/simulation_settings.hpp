@@ -18,6 +18,7 @@ struct SimulationSettings {
   std::optional<double> dt;
   std::optional<double> accuracy;
   std::optional<double> softening;
+  std::string softening_kernel = "plummer";
   double damping = 0;
 
   std::string potential = "none";

@@ -107,6 +107,9 @@ void validate(const Snapshot& snapshot) {
     require(snapshot.mass[i] >= 0, "a negative mass");
     require(is_finite(snapshot.position[i]), "a position that is not a finite number");
     require(is_finite(snapshot.velocity[i]), "a velocity that is not a finite number");
+    const double softening = snapshot.stated_softening(i);
+    require((softening >= 0 && std::isfinite(softening)) || softening == kUnstatedSoftening,
+            "a softening that is not a length");
   }
 }
 

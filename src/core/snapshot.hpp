@@ -22,6 +22,9 @@ std::string_view kind_name(Kind kind);
 // Bodies are indexed with 32 bits.
 inline constexpr size_t kMaxBodies = size_t{1} << 30;
 
+// Among softenings, for a body that leaves its own to the plan.
+inline constexpr double kUnstatedSoftening = -1;
+
 // Who the bodies are. Each column but `id` and `kind` may be empty, where no body has a value.
 struct Labels {
   std::vector<uint64_t> id;
@@ -68,6 +71,8 @@ struct Snapshot : Labels {
   // The id that `add` gave last. While the last body still has it, `add` need not search for the largest.
   std::optional<uint64_t> last_added_id;
 
+  double stated_softening(size_t i) const { return softening.empty() ? kUnstatedSoftening : softening[i]; }
+
   // New bodies are massless stars at rest at the origin, with ids that no other body has.
   void resize(size_t count);
   void add(double body_mass, Vec3d body_position, Vec3d body_velocity, Kind body_kind = Kind::Star);
@@ -79,6 +84,7 @@ inline const ColumnOf<double> kMassColumn{{"mass", Dimension::Mass, OnMerge::Sum
 inline const ColumnOf<Vec3d> kPositionColumn{{"position", Dimension::Length, OnMerge::MassWeighted}};
 inline const ColumnOf<Vec3d> kVelocityColumn{{"velocity", Dimension::Velocity, OnMerge::MassWeighted}};
 inline const ColumnOf<double> kRadiusColumn{{"radius", Dimension::Length, OnMerge::AddVolumes}};
+inline const ColumnOf<double> kSofteningColumn{{"softening", Dimension::Length}};
 
 // Calls visit(info, values) for every column of a Snapshot or of Labels, empty ones too. This is the only
 // list of them.
@@ -93,7 +99,7 @@ void for_each_column(Table& table, const Visit& visit) {
     visit(kPositionColumn, table.position);
     visit(kVelocityColumn, table.velocity);
     visit(kRadiusColumn, table.radius);
-    visit(ColumnInfo{"softening", Dimension::Length}, table.softening);
+    visit(kSofteningColumn, table.softening);
   }
   for (auto& column : table.extra)
     std::visit([&](auto& values) { visit(column.info, values); }, column.values);

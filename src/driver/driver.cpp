@@ -86,7 +86,7 @@ void Driver::move_bodies(const Vec3d* position, const Vec3d* velocity) {
 }
 
 void Driver::configure(const SimulationSettings& settings) {
-  simulation_.configure(settings);
+  simulation_.configure(settings, shown_);
   ++changes_;
 }
 

@@ -108,6 +108,13 @@ RaceRow race(const Snapshot& bodies, SimulationSettings settings, RacePatience p
   default_to_solver_steps(settings);
   settings.merge = false;
   Simulation simulation(bodies, settings);
+  if (simulation.plan().integrator->uses_solver) {
+    // The race is between solvers, so every step is one evaluation of one law for all bodies.
+    settings.dt = simulation.plan().dt;
+    settings.accuracy.reset();
+    settings.softening = simulation.plan().softening;
+    simulation.configure(settings);
+  }
   const Plan plan = simulation.plan();
   RaceRow row{plan.solver,   plan.solver_name(),
               plan.device,   plan.solver_options.precision,

@@ -7,14 +7,12 @@
 #include <utility>
 
 #include "core/names.hpp"
-#include "core/text.hpp"
 #include "driver/replay.hpp"
 #include "driver/solar_system.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
 #include "scenes/scene_table.hpp"
-#include "sim/planning/plan.hpp"
-#include "sim/state/checkpoint.hpp"
+#include "sim/planning/default_rules.hpp"
 
 namespace orrery {
 namespace {
@@ -88,26 +86,6 @@ void require_known(const std::string& name) {
                    "no such file, and " + unknown_name_message("scene", name, scenes));
 }
 
-// What was chosen automatically for a checkpoint's forces may not suit other ones.
-void reopen_choices(Source& source, const SimulationSettings& stored, const SettingsText& overrides) {
-  const SimulationSettings& now = source.settings.simulation;
-  const bool has_new_softening = now.softening != stored.softening;
-  const bool has_new_law =
-      has_new_softening || now.potential != stored.potential || now.damping != stored.damping;
-  const bool feels_rounding_more = now.force_error < stored.force_error ||
-                                   (has_new_softening && now.softening < stored.softening.value_or(0) / 2);
-  const auto choices = source.snapshot.restart.get<AutomaticChoices>(AutomaticChoices::kSection);
-  if (!choices) return;
-  for (const auto& [key, value] : choices->values) {
-    const bool follows = (has_new_law && key == "dt") || (feels_rounding_more && key == "precision") ||
-                         (has_new_softening && is_one_of(key, "integrator accuracy"));
-    if (!follows || overrides.contains(key)) continue;
-    source.settings.set({{key, "auto"}}, source.snapshot.units);
-    source.notes.push_back(
-        fmt::format("The stored {}, {}, was chosen for other forces, so it is chosen again.", key, value));
-  }
-}
-
 }  // namespace
 
 Source load_source(const std::string& name, const SettingsText& overrides) {
@@ -143,9 +121,15 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
   } catch (const UsageError& error) {
     throw error.within(source.name);
   }
-  const SimulationSettings as_stored = source.settings.simulation;
   source.settings.set(overrides, source.snapshot.units);
-  reopen_choices(source, as_stored, overrides);
+  // No file can hold the gaps that a scene leaves.
+  if (std::ranges::count(source.snapshot.softening, kUnstatedSoftening) > 0) {
+    SimulationSettings automatic = source.settings.simulation;
+    automatic.softening.reset();
+    const Statistics system = measure_statistics(source.snapshot, automatic);
+    source.snapshot.softening =
+        system.survey->softenings(source.snapshot, default_softening(system, automatic).reading);
+  }
   return source;
 }
 

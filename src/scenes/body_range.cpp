@@ -45,7 +45,7 @@ void rescale(Snapshot& bodies, double mass_factor, double length_factor, const U
     bodies.velocity[i] *= velocity_factor;
   });
   for (double& radius : bodies.radius) radius *= length_factor;
-  for (double& softening : bodies.softening) softening *= length_factor;
+  for (double& softening : bodies.softening) softening *= softening > 0 ? length_factor : 1;
   bodies.units = units;
 }
 

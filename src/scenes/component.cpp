@@ -53,6 +53,7 @@ std::vector<Parameter> Component::parameters() {
           {.name = "model", .field = &model_name_},
           {.name = "name", .field = &name_},
           {.name = "kind", .field = &kind_, .choices = kind_names()},
+          {.name = "softening", .field = &softening_, .dimension = kLength, .min = 0},
           {.name = "inclination", .field = &inclination_},
           {.name = "node", .field = &node_},
           {.name = "argument", .field = &argument_},

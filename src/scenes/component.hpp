@@ -21,6 +21,7 @@ class Component {
   double share() const { return share_; }
   // Empty if it takes a share of the scene's n.
   std::optional<size_t> fixed_count() const;
+  std::optional<double> softening() const { return softening_; }  // if the scene states one
 
   Placed generate(const Slot& slot) const;
 
@@ -46,6 +47,7 @@ class Component {
   std::unique_ptr<Model> model_;
   std::string model_name_;
   std::string name_;
+  std::optional<double> softening_;
   std::string kind_;
   double share_ = 1;
   std::optional<int64_t> count_;

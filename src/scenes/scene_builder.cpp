@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/memory.hpp"
 #include "core/names.hpp"
@@ -38,17 +39,19 @@ class SceneBuilder {
     read_settings();
     const std::vector<size_t> counts = share_bodies();
     allocate(counts);
-    const double softening = choose_softening(counts);
+    const std::vector<std::optional<double>> softenings = choose_softenings(counts);
 
     std::vector<Placed> placed;
     size_t begin = 0;
     for (size_t k = 0; k < components_.size(); ++k) {
       const uint64_t seed = Random(heading_.seed_with(settings_), k).bits();
-      placed.push_back(components_[k].generate({{scene_, begin, counts[k]}, seed, softening, placed}));
+      placed.push_back(
+          components_[k].generate({{scene_, begin, counts[k]}, seed, softenings[k].value_or(0), placed}));
       if (!scene_.component.empty())
         std::ranges::fill(std::span(scene_.component).subspan(begin, counts[k]), k);
       begin += counts[k];
     }
+    record_softenings(counts, softenings);
     if (heading_.barycentric) move_to_centre({scene_, 0, scene_.size()});
     return std::move(scene_);
   }
@@ -70,6 +73,12 @@ class SceneBuilder {
   }
 
   void read_settings() {
+    // A file's softenings keep their shape.
+    for (Component& component : components_) {
+      const Snapshot* file = component.file();
+      if (file != nullptr && file->settings.contains("softening_kernel"))
+        asked_.set("softening_kernel", file->settings.at("softening_kernel"), {});
+    }
     std::vector<Parameter> general = asked_.simulation.parameters();
     std::vector<Parameter> camera;
     for (Parameter parameter : asked_.view.parameters()) {
@@ -117,23 +126,55 @@ class SceneBuilder {
     if (components_.size() > 1) scene_.component.resize(total);
   }
 
-  // Models are put in equilibrium with the softened force, so the run has to use the same length.
-  double choose_softening(const std::vector<size_t>& counts) {
-    if (asked_.simulation.softening) return *asked_.simulation.softening;
-    if (components_.size() == 1 && components_.front().file() != nullptr) return 0;  // it keeps its own
-    double sum = 0;
-    double bodies = 0;
+  // Models are put in equilibrium with the softened force, so the run has to use the same lengths. Like
+  // models share their mean, which the solvers are fastest with.
+  std::vector<std::optional<double>> choose_softenings(const std::vector<size_t>& counts) {
+    std::vector<std::optional<double>> lengths(counts.size(), asked_.simulation.softening);
+    if (asked_.simulation.softening) return lengths;
+    std::vector<size_t> modelled;
     for (size_t k = 0; k < counts.size(); ++k) {
-      if (counts[k] == 0) continue;
-      if (const std::optional<double> wanted = components_[k].model().softening(counts[k])) {
-        sum += *wanted * static_cast<double>(counts[k]);
-        bodies += static_cast<double>(counts[k]);
-      }
+      lengths[k] = components_[k].softening();
+      if (lengths[k] || counts[k] == 0) continue;
+      lengths[k] = components_[k].model().softening(counts[k]);
+      if (lengths[k]) modelled.push_back(k);
     }
-    if (bodies == 0) return 0;
-    const std::string rounded = fmt::format("{:.3g}", sum / bodies);
-    scene_.settings["softening"] = rounded;
-    return parse_quantity(rounded, Dimension::Length, scene_.units);
+    std::ranges::stable_sort(modelled, {}, [&](size_t k) { return lengths[k]; });
+    for (auto first = modelled.begin(); first != modelled.end();) {
+      const auto last =
+          std::find_if(first, modelled.end(), [&](size_t k) { return *lengths[k] > 3 * *lengths[*first]; });
+      double sum = 0;
+      double bodies = 0;
+      for (auto k = first; k != last; ++k) {
+        sum += *lengths[*k] * static_cast<double>(counts[*k]);
+        bodies += static_cast<double>(counts[*k]);
+      }
+      const double mean =
+          parse_quantity(fmt::format("{:.3g}", sum / bodies), Dimension::Length, scene_.units);
+      for (; first != last; ++first) lengths[*first] = mean;
+    }
+    return lengths;
+  }
+
+  // One length for all is a setting. Otherwise they are the bodies' own, over any that a file gave.
+  void record_softenings(const std::vector<size_t>& counts,
+                         const std::vector<std::optional<double>>& lengths) {
+    if (asked_.simulation.softening) return;
+    std::set<std::optional<double>> different;
+    for (size_t k = 0; k < counts.size(); ++k) {
+      if (counts[k] > 0) different.insert(lengths[k]);
+    }
+    const bool is_stated =
+        std::ranges::any_of(components_, [](const Component& one) { return one.softening().has_value(); });
+    if (different.size() == 1 && *different.begin() && !is_stated) {
+      scene_.settings["softening"] = fmt::to_string(**different.begin());
+      return;
+    }
+    size_t begin = 0;
+    for (size_t k = 0; k < counts.size(); begin += counts[k++]) {
+      if (!lengths[k] || counts[k] == 0) continue;
+      scene_.softening.resize(scene_.size(), kUnstatedSoftening);
+      std::ranges::fill(std::span(scene_.softening).subspan(begin, counts[k]), *lengths[k]);
+    }
   }
 
   const SceneDocument& document_;

@@ -35,15 +35,12 @@ Labels take_labels(Snapshot& bodies) {
   return labels;
 }
 
-// A checkpoint hands its choices on as settings, and they count as automatic for as long as they stand.
-AutomaticChoices automatic_choices(const Plan& plan, const SettingsText& restored) {
-  const SettingsText given = changed_settings(plan.settings);
-  AutomaticChoices choices{changed_settings(plan.pinned_settings())};
-  std::erase_if(choices.values, [&](const auto& setting) {
-    const auto earlier = restored.find(setting.first);
-    return given.contains(setting.first) && (earlier == restored.end() || earlier->second != setting.second);
-  });
-  return choices;
+// Gives the bodies the lengths that the plan has chosen for them.
+void fill_in_softenings(Snapshot& bodies, const Statistics& system, const Plan& plan) {
+  const bool has_gaps = bodies.softening.empty()
+                            ? plan.has_own_softenings
+                            : std::ranges::count(bodies.softening, kUnstatedSoftening) > 0;
+  if (has_gaps) bodies.softening = system.survey->softenings(bodies, plan.reading);
 }
 
 }  // namespace
@@ -56,27 +53,31 @@ Simulation Simulation::with_plan(Snapshot snapshot, const Plan& plan) {
 }
 
 Simulation::Simulation(Snapshot snapshot, const SimulationSettings& settings, const Plan* earlier)
-    : source_settings_(snapshot.settings),
-      units_are_doubtful_(snapshot.units_are_doubtful),
-      measured_close_pairs_(needs_close_pairs(settings)) {
+    : source_settings_(snapshot.settings), units_are_doubtful_(snapshot.units_are_doubtful) {
   // Measured at the snapshot's own time, so that a checkpoint gets the defaults that its bodies alone would.
   validate(snapshot);
-  statistics_ = measure_statistics(snapshot, measured_close_pairs_);
+  statistics_ = measure_statistics(snapshot, settings);
   const Clock clock = rewind_to_whole_step(snapshot);
+  surveyed_at_step_ = clock.steps;
+  configured_at_ = statistics_.time;
   if (clock.time == statistics_.time) {
     measured_at_step_ = clock.steps;
   } else {
     validate(snapshot);
   }
 
-  Plan plan = earlier != nullptr ? *earlier : choose_plan(statistics_, settings);
+  const std::optional automatic = snapshot.restart.take<AutomaticChoices>(AutomaticChoices::kSection);
+  Plan plan = earlier != nullptr ? *earlier
+              : automatic ? restore_plan(statistics_, snapshot.settings, automatic->values, settings, notes_)
+                          : choose_plan(statistics_, settings);
+  fill_in_softenings(snapshot, statistics_, plan);
+  has_softenings_ = !snapshot.softening.empty();
   plan.scales = snapshot.restart.take<Scales>("scales").value_or(plan.scales);
   require_sound_state(
       plan.scales.length > 0 && plan.scales.time > 0 && std::isfinite(plan.scales.length + plan.scales.time),
       "scales", "they are not positive and finite");
   refuse_coincident_bodies(snapshot, statistics_, plan, clock);
-  if (auto choices = snapshot.restart.take<AutomaticChoices>(AutomaticChoices::kSection))
-    restored_choices_ = std::move(choices->values);
+  findings_ = snapshot.restart.take<Findings>("findings").value_or(Findings{});
   ledger_ = Ledger::take_from(snapshot.restart, plan, snapshot.units);
   backend_ = make_backend(plan, snapshot, clock);
   for (const auto& [name, section] : snapshot.restart.sections)
@@ -134,15 +135,19 @@ template <class Step>
 void Simulation::between_steps(int64_t max_steps, const Step& step) {
   guarded({}, [&] {
     settle_books();
-    if (!plan().settings.merge) return step(max_steps);
+    const bool merges = plan().settings.merge;
     for (const int64_t first = steps();;) {
-      merge_contacts();
+      if (merges) merge_contacts();
       const int64_t before = steps();
       if (before - first >= max_steps) return;
       contacts_are_merged_ = false;
-      step(1);
-      contacts_are_merged_ = steps() == before;
-      if (contacts_are_merged_) return;
+      step(merges ? 1 : max_steps - (before - first));
+      contacts_are_merged_ = merges && steps() == before;
+      if (backend_->has_lost_tracers()) {
+        remove_lost_tracers();
+      } else if (!merges || contacts_are_merged_) {
+        return;
+      }
     }
   });
 }
@@ -173,14 +178,31 @@ void Simulation::merge_contacts() {
 }
 
 void Simulation::follow_mergers(const MergerChange& change) {
+  if (backend_->census().count == size()) return;
+  recount();
+  ledger_->book_mergers(change, backend_->clock());
+  for (const MergerEvent& event : change.events) log_.add(event, true, labels_);
+}
+
+void Simulation::remove_lost_tracers() {
+  // Where there are no masses, the books are kept for the tracers.
+  const std::optional before = statistics_.massive_count == 0 ? std::optional(diagnostics()) : std::nullopt;
+  for (const Backend::Removal& removal : backend_->remove_lost())
+    log_.add(removal, removal.is_contact, labels_);
+  recount();
+  if (before) ledger_->book_edit(*before, diagnostics(), backend_->clock(), plan());
+  // With that tracer gone, the next step may be longer.
+  contacts_are_merged_ = false;
+}
+
+void Simulation::recount() {
   const auto [count, massive_count] = backend_->census();
-  if (count == size()) return;
   statistics_.count = count;
   statistics_.massive_count = massive_count;
   statistics_.closest_pair.reset();
   statistics_.fastest_pair.reset();
   measured_at_step_.reset();
-  ledger_->book_mergers(change, backend_->clock());
+  surveyed_at_step_.reset();
   // Nothing is chosen anew but the solver, which a restart would choose by the new count too.
   backend_->change_solver(
       reconcile(plan(), plan().settings, statistics_, [&]() -> const Statistics& { return statistics_; }));
@@ -188,34 +210,40 @@ void Simulation::follow_mergers(const MergerChange& change) {
 
 // Changes.
 
-void Simulation::configure(const SimulationSettings& settings) {
+void Simulation::configure(const SimulationSettings& settings, Moment shown) {
   std::optional<Statistics> fresh;
   const bool is_current =
-      measured_at_step_ == steps() && measured_close_pairs_ == needs_close_pairs(settings);
+      measured_at_step_ == steps() && statistics_.measurement == Measurement::suited_to(settings);
   const Plan next = reconcile(plan(), settings, statistics_, [&]() -> const Statistics& {
-    if (!is_current && !fresh) fresh = measure_statistics(bodies({}), needs_close_pairs(settings));
+    if (!is_current && !fresh) fresh = measure_statistics(bodies({}), settings);
     return fresh ? *fresh : statistics_;
   });
   refuse_coincident_bodies(labels(), fresh ? *fresh : statistics_, next, backend_->clock());
-  if (next.device == plan().device && next.settings.threads == plan().settings.threads) {
+  if (next.device == plan().device && next.settings.threads == plan().settings.threads &&
+      (has_softenings_ || !next.has_own_softenings)) {
     backend_->replan(next);
   } else {
     Snapshot state = bodies({});
+    fill_in_softenings(state, fresh ? *fresh : statistics_, next);
     backend_->save_integrator(state.restart);
     backend_ = make_backend(next, state, backend_->clock());
+    has_softenings_ = !state.softening.empty();
     backend_->set_control(control_);
   }
   if (fresh) {
     statistics_ = std::move(*fresh);
-    measured_at_step_ = steps();
-    measured_close_pairs_ = needs_close_pairs(settings);
+    surveyed_at_step_ = measured_at_step_ = steps();
   }
+  configured_at_ = shown.value_or(time());
   books_are_settled_ = contacts_are_merged_ = false;
 }
 
 void Simulation::move_bodies(const Vec3d* position, const Vec3d* velocity, Moment moment) {
   guarded(moment, [&] { backend_->move_bodies(position, velocity, moment); });
   ledger_.reset();
+  trials_.reset();
+  findings_ = {};
+  surveyed_at_step_.reset();
   measured_at_step_.reset();
   books_are_settled_ = contacts_are_merged_ = false;
 }
@@ -243,7 +271,8 @@ Snapshot Simulation::snapshot(Moment moment) {
   backend_->save_integrator(snapshot.restart);
   snapshot.restart.put("scales", plan().scales);
   if (ledger_) snapshot.restart.put("ledger", *ledger_);
-  snapshot.restart.put(AutomaticChoices::kSection, automatic_choices(plan(), restored_choices_));
+  snapshot.restart.put(AutomaticChoices::kSection, AutomaticChoices{automatic_choices(plan())});
+  snapshot.restart.put("findings", findings_);
   snapshot.settings = source_settings_;
   record_settings(plan().pinned_settings(), snapshot.settings);
   return snapshot;
@@ -281,7 +310,7 @@ std::vector<CellBox> Simulation::cell_boxes(size_t most) { return backend_->cell
 // The books.
 
 Diagnostics Simulation::diagnostics(Moment moment) {
-  return guarded(moment, [&] { return backend_->diagnostics(moment, plan().softening, plan().terms); });
+  return guarded(moment, [&] { return backend_->diagnostics(moment, plan().law(), plan().terms); });
 }
 
 // Opens the books, or brings them up to the plan. That waits for the next step or audit, so that a change of
@@ -293,21 +322,68 @@ std::optional<Diagnostics> Simulation::settle_books() {
   if (!ledger_ || ledger_->law() != plan().law() || ledger_->method() != plan().method()) now = diagnostics();
   if (!ledger_) ledger_.emplace(*now, clock, plan());
   if (ledger_->law() != plan().law())
-    ledger_->book_edit(backend_->diagnostics({}, ledger_->law().softening, ledger_->terms()), *now, clock,
-                       plan());
-  if (ledger_->method() != plan().method()) ledger_->change_method(*now, clock, plan());
+    ledger_->book_edit(backend_->diagnostics({}, ledger_->law(), ledger_->terms()), *now, clock, plan());
+  if (ledger_->method() != plan().method()) {
+    ledger_->change_method(*now, clock, plan());
+    findings_ = findings_.handed_on();
+    judged_after_ = configured_at_;
+    trials_.reset();
+  }
+  if (!trials_) open_trials();
   books_are_settled_ = true;
   return now;
 }
 
-Health Simulation::health(Moment moment) {
+void Simulation::open_trials() {
+  const bool is_current =
+      surveyed_at_step_ == steps() && statistics_.measurement.potential == plan().settings.potential;
+  trials_.emplace(is_current ? statistics_ : measure_statistics(bodies({}), plan().pinned_settings()), plan(),
+                  labels());
+  earlier_findings_ = findings_;
+  force_error_.reset();
+}
+
+EnergyErrors Simulation::audit(Moment moment, Health& health, ForceError* error) {
   std::optional<Diagnostics> at_whole_step = settle_books();
   const bool is_whole_step = moment.value_or(time()) == time();
-  Health health{.now = is_whole_step && at_whole_step ? *at_whole_step : diagnostics(moment)};
+  health.now = is_whole_step && at_whole_step && error == nullptr ? *at_whole_step : guarded(moment, [&] {
+    return backend_->diagnostics(moment, plan().law(), plan().terms, error);
+  });
   // The work of the terms is known at whole steps alone.
   const bool audits_now = is_whole_step || !plan().terms.do_work();
   const Diagnostics audited = audits_now ? health.now : at_whole_step ? *at_whole_step : diagnostics();
-  ledger_->audit(audited, backend_->clock(), statistics_, plan(), health);
+  EnergyErrors errors = ledger_->audit(audited, backend_->clock(), health);
+  errors.has_stepped |= health.now.time > std::max(time(), judged_after_);
+  return errors;
+}
+
+double Simulation::energy_error(Moment moment) {
+  Health health;
+  audit(moment, health, nullptr);
+  return health.energy_error;
+}
+
+Health Simulation::health(Moment moment) {
+  // The forces are checked again whenever the run has doubled in length.
+  const bool may_be_inexact =
+      !plan().solver->all_pairs || plan().solver_options.precision == Precision::Single;
+  const bool checks_forces = plan().integrator->uses_solver && may_be_inexact &&
+                             statistics_.massive_count > 0 && steps() > 0 &&
+                             (!force_error_ || steps() >= 2 * forces_checked_at_);
+  ForceError error;
+  Health health;
+  const EnergyErrors energy = audit(moment, health, checks_forces ? &error : nullptr);
+  if (checks_forces) {
+    force_error_ = error;
+    forces_checked_at_ = steps();
+  }
+  if (energy.has_stepped) {
+    Findings found = trials_->findings(health.now.time, energy.own_energy,
+                                       force_error_.value_or(ForceError{}).median, control_);
+    if (force_error_) found.offer(Findings::kForces, judge_forces(*force_error_, plan()));
+    findings_ = found.after(earlier_findings_);
+  }
+  judge(statistics_, plan(), energy, findings_, health);
   health.lagrangian_radii = backend_->lagrangian_radii();
   return health;
 }
@@ -319,6 +395,9 @@ void Simulation::inherit_health(Simulation& before) {
   ledger.move_clock(before.backend_->clock(), backend_->clock());
   ledger.book_edit(measured ? *measured : before.diagnostics(), diagnostics(), backend_->clock(), plan());
   ledger_ = ledger;
+  findings_ = before.findings_;
+  trials_.reset();
+  log_ = before.log_;
   books_are_settled_ = false;
 }
 

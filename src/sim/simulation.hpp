@@ -4,8 +4,8 @@
 
 #include "core/frame.hpp"
 #include "core/work_control.hpp"
-#include "sim/diagnostics/diagnostics.hpp"
-#include "sim/diagnostics/ledger.hpp"
+#include "sim/collisions/event_log.hpp"
+#include "sim/diagnostics/trials.hpp"
 #include "sim/forces/force_error.hpp"
 #include "sim/planning/plan.hpp"
 
@@ -45,15 +45,16 @@ class Simulation {
   ~Simulation();
 
   // Takes up to `max_steps` whole steps, none of which ends after `until`, and returns how many.
-  // If it throws, the state is that of a whole, good step. With merging on, size() and labels() can change.
+  // If it throws, the state is that of a whole, good step. With tracers or merging, size() and labels() can
+  // change.
   int64_t advance(int64_t max_steps, double until = kNever);
 
   // One step, if it fits, and the time of each of its phases: "integration", "force" and the solver's own.
   std::vector<PhaseTime> timed_step(double until = kNever);
 
   // Changes anything, the device included, and keeps the bodies: see `reconcile`. If it throws, nothing has
-  // changed.
-  void configure(const SimulationSettings& settings);
+  // changed. The new settings are judged only on the steps beyond `shown`.
+  void configure(const SimulationSettings& settings, Moment shown = {});
 
   // With a control, long calls report their progress there, and throw Cancelled when it asks them to stop.
   void set_control(WorkControl* control);
@@ -72,6 +73,9 @@ class Simulation {
   // After mergers, the first call takes a pass over all of them.
   const Labels& labels() const;
 
+  // The mergers and removals since this Simulation was made, step by step.
+  const EventLog& log() const { return log_; }
+
   // A full checkpoint: with the pinned settings and the restart state.
   Snapshot snapshot(Moment moment = {});
   BodyState body(size_t index);
@@ -84,7 +88,8 @@ class Simulation {
 
   // Each of these costs a force evaluation.
   Diagnostics diagnostics(Moment moment = {});
-  Health health(Moment moment = {});  // since the first step
+  Health health(Moment moment = {});        // since the first step
+  double energy_error(Moment moment = {});  // the same as in that, with no verdict
   Forces forces();
   ForceError force_error(size_t samples);
 
@@ -104,8 +109,12 @@ class Simulation {
 
   Snapshot bodies(Moment moment);
   std::optional<Diagnostics> settle_books();
+  EnergyErrors audit(Moment moment, Health& health, ForceError* error);
+  void open_trials();
   void merge_contacts();
   void follow_mergers(const MergerChange& change);
+  void remove_lost_tracers();
+  void recount();
   // Runs step(most), which takes up to that many steps, with whatever must happen between them.
   template <class Step>
   void between_steps(int64_t max_steps, const Step& step);
@@ -116,15 +125,23 @@ class Simulation {
   std::unique_ptr<Backend> backend_;
   mutable Labels labels_;  // by row: see Particles
   SettingsText source_settings_;
-  SettingsText restored_choices_;  // see AutomaticChoices
   bool units_are_doubtful_ = false;
+  bool has_softenings_ = false;
   std::vector<std::string> notes_;
 
   Statistics statistics_;
   std::optional<int64_t> measured_at_step_;  // empty if the bodies have changed in another way since
-  bool measured_close_pairs_ = false;
+  std::optional<int64_t> surveyed_at_step_;  // the same, but it may have been within the next step
 
   std::optional<Ledger> ledger_;
+  double configured_at_ = 0;
+  double judged_after_ = -kNever;  // within a step, which a moment takes on a copy
+  std::optional<Trials> trials_;
+  Findings earlier_findings_;  // before those trials began
+  Findings findings_;          // with them, at the last audit
+  std::optional<ForceError> force_error_;
+  int64_t forces_checked_at_ = 0;
+  EventLog log_;
   bool books_are_settled_ = false;
   bool contacts_are_merged_ = false;
   WorkControl* control_ = nullptr;

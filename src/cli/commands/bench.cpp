@@ -89,7 +89,8 @@ void bench_command(const Invocation& invocation) {
     SimulationSettings& settings = source.settings.simulation;
     if (!overrides.contains("integrator")) settings.integrator = "auto";
     const std::vector<SimulationSettings> entrants =
-        names_solver ? std::vector{settings} : race_entrants(measure_statistics(source.snapshot), settings);
+        names_solver ? std::vector{settings}
+                     : race_entrants(measure_statistics(source.snapshot, settings), settings);
     std::optional<double> first_milliseconds;
     for (const SimulationSettings& entrant : entrants) {
       const RaceRow row = [&] {

@@ -6,7 +6,7 @@
 #include "cli/report.hpp"
 #include "io/atomic_file.hpp"
 #include "io/formats.hpp"
-#include "sim/planning/plan.hpp"
+#include "sim/planning/default_rules.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -25,9 +25,13 @@ void record_overrides(Source& source, const SettingsText& overrides) {
 // The default softening goes by units and kinds. Where those are lost, a cluster could reopen as a galaxy.
 void record_softening(Source& source) {
   if (source.settings.simulation.softening || !source.snapshot.softening.empty() || source.obstacle) return;
-  const Plan plan = choose_plan(measure_statistics(source.snapshot),
-                                {.device = "cpu", .integrator = source.settings.simulation.integrator});
-  source.snapshot.settings["softening"] = fmt::to_string(plan.softening);
+  const Statistics system = measure_statistics(source.snapshot, source.settings.simulation);
+  const DefaultSoftening chosen = default_softening(system, source.settings.simulation);
+  if (chosen.is_own) {
+    source.snapshot.softening = system.survey->softenings(source.snapshot, chosen.reading);
+  } else {
+    source.snapshot.settings["softening"] = fmt::to_string(chosen.length);
+  }
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ void forces_command(const Invocation& invocation) {
   // A checkpoint's restart state may be of an earlier moment than its bodies.
   source.snapshot.restart.clear();
   const SimulationSettings& settings = source.settings.simulation;
-  const Plan plan = plan_forces(measure_statistics(source.snapshot, needs_close_pairs(settings)), settings);
+  const Plan plan = plan_forces(measure_statistics(source.snapshot, settings), settings);
   Simulation simulation = Simulation::with_plan(std::move(source.snapshot), plan);
   tell_plan(plan);
   const Forces forces = evaluate(simulation);

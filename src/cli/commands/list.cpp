@@ -25,7 +25,7 @@ Json details(const SolverInfo& solver) {
 }
 
 Json details(const IntegratorInfo& integrator) {
-  return {{"order", integrator.order}, {"adapts", integrator.adapts}};
+  return {{"order", integrator.order}, {"adapts", integrator.is_for_point_masses}};
 }
 
 Json details(const TermEntry& term) { return {{"keys", term.keys}}; }

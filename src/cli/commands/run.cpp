@@ -114,6 +114,7 @@ void tell_result(const RunResult& result, const RunRequest& request, const Units
                   health.energy_error, health.momentum_error, health.angular_momentum_error));
   say(fmt::format("Verdict: {}{}", health.verdict,
                   health.cure.empty() ? "." : ". Try" + as_options(health.cure)));
+  if (!health.checks.empty()) say(fmt::format("Checked: {}.", describe(health.checks)));
 }
 
 }  // namespace

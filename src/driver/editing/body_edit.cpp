@@ -9,6 +9,7 @@ namespace {
 
 struct Editor {
   Snapshot& bodies;
+  double softening;  // that the plan chose for them all, or 0
 
   size_t index_of(const BodyHandle& body) const {
     if (const std::optional<size_t> index = body.find(bodies)) return *index;
@@ -20,10 +21,14 @@ struct Editor {
     const size_t begin = bodies.size();
     bodies.component.resize(begin);
     const auto component = static_cast<uint16_t>(std::ranges::max(bodies.component) + 1);
-    const double softening = bodies.softening.empty() ? 0 : bodies.softening.back();
+    // The others keep their softening, and the plan finds one for newcomers that bring none.
+    if (bodies.softening.empty() && softening > 0) bodies.softening.assign(begin, softening);
+    const bool has_gaps = bodies.softening.empty() != added.softening.empty();
     bodies.append(added);
     std::ranges::fill(std::span(bodies.component).subspan(begin), component);
-    if (!bodies.softening.empty()) std::ranges::fill(std::span(bodies.softening).subspan(begin), softening);
+    if (!has_gaps) return;
+    const std::span all(bodies.softening);
+    std::ranges::fill(added.softening.empty() ? all.subspan(begin) : all.first(begin), kUnstatedSoftening);
   }
 
   void operator()(const SetBody& edit) const {
@@ -58,8 +63,12 @@ Simulation edited(Simulation& before, const BodyEdit& edit, Simulation::Moment m
   Snapshot bodies = before.snapshot(moment);
   bodies.restart.clear();
   store_clock(bodies.restart, {bodies.time, before.steps()});
-  std::visit(Editor{bodies}, edit);
-  Simulation after(std::move(bodies), settings);
+  const Plan& plan = before.plan();
+  std::visit(Editor{bodies, plan.settings.softening ? 0 : plan.softening}, edit);
+  // Only newcomers can call for another method.
+  const bool keeps_plan = !std::holds_alternative<AddBodies>(edit) && settings == plan.settings;
+  Simulation after =
+      keeps_plan ? Simulation::with_plan(std::move(bodies), plan) : Simulation(std::move(bodies), settings);
   after.inherit_health(before);
   return after;
 }

@@ -143,6 +143,8 @@ Snapshot make_projectile(const Simulation& scene, const Throw& thrown, int64_t s
     const auto count = static_cast<int64_t>(std::clamp(in_proportion, kFewestThrown, kMostThrown));
     bodies = build_scene(parse_scene({.name = std::string(projectile.name), .text = text}),
                          {.n = count, .seed = seed}, {});
+    if (scene.plan().softening > 0 && !scene.plan().settings.softening)
+      bodies.softening.assign(bodies.size(), scene.plan().softening);
   }
   for (Vec3d& position : bodies.position) position += thrown.start.position;
   for (Vec3d& velocity : bodies.velocity) velocity += thrown.start.velocity;

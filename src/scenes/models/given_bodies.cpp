@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/mean_softening.hpp"
 #include "scenes/models/model.hpp"
 
 namespace orrery {
@@ -71,7 +70,6 @@ class File : public Model {
   }
 
   std::optional<size_t> fixed_count() const override { return bodies_.size(); }
-  std::optional<double> softening(size_t /*count*/) const override { return mean_softening(bodies_); }
   bool labels_bodies() const override { return !bodies_.name.empty() || !bodies_.radius.empty(); }
   ParticleFile* file() override { return &file_; }
 
@@ -90,10 +88,11 @@ class File : public Model {
     copy(&Snapshot::radius);
     for (const ExtraColumn& column : bodies_.extra) copy_extra(column, slot.bodies);
     if (!file_.orbits.empty()) place_around(slot.host(around_), slot.bodies);
-    // Beside other bodies these would clash, or be missing for some. The scene takes the mean softening.
+    if (!bodies_.softening.empty()) scene.softening.resize(scene.size(), kUnstatedSoftening);
+    copy(&Snapshot::softening);
+    // Beside other bodies these would clash.
     if (scene.size() == bodies_.size()) {
       copy(&Snapshot::id);
-      copy(&Snapshot::softening);
       copy(&Snapshot::component);
     }
   }

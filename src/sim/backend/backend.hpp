@@ -31,11 +31,19 @@ class Backend {
   // For a plan that differs in its solver alone. The integrator goes on as it is.
   virtual void change_solver(Plan plan) = 0;
 
-  // These two throw an Overflow or a Stall, as does anything that takes a Moment.
+  // These two throw an Overflow or a Stall, as does anything that takes a Moment. They stop early when
+  // tracers are lost, and `remove_lost` must then come next.
   virtual void advance(int64_t max_steps, double until) = 0;
   virtual std::vector<PhaseTime> timed_step(double until) = 0;
   virtual size_t index_of(size_t slot) = 0;
   virtual double next_step() = 0;
+
+  struct Removal : MergerEvent {
+    bool is_contact;
+  };
+
+  virtual bool has_lost_tracers() const = 0;
+  virtual std::vector<Removal> remove_lost() = 0;
 
   // See collisions::Merging.
   virtual void merge_contacts(MergerChange& change) = 0;
@@ -52,7 +60,9 @@ class Backend {
   virtual void pack(const Labels& labels, std::optional<size_t> followed, Frame& frame, Moment moment) = 0;
 
   // Under any force law, so that a change of it can be booked.
-  virtual Diagnostics diagnostics(Moment moment, double softening, const ForceTerms& terms) = 0;
+  // With `error`, it also checks the forces on some bodies against exact sums.
+  virtual Diagnostics diagnostics(Moment moment, const ForceLaw& law, const ForceTerms& terms,
+                                  ForceError* error = nullptr) = 0;
   virtual std::array<double, 3> lagrangian_radii() = 0;
   virtual Forces forces() = 0;
   virtual ForceError force_error(size_t samples) = 0;

@@ -9,6 +9,28 @@
 
 namespace orrery {
 
+struct Keep {
+  uint8_t* is_kept;
+
+  ORRERY_HD void operator()(size_t slot) const { is_kept[slot] = 1; }
+};
+
+struct TakeOut {
+  const Loss* losses;
+  Lookup rows;
+  const double* mass;
+  uint8_t* is_kept;
+  Backend::Removal* removals;
+
+  ORRERY_HD void operator()(size_t k) const {
+    const Loss loss = losses[k];
+    is_kept[loss.tracer] = 0;
+    removals[k] = {{loss.time, static_cast<uint32_t>(rows(loss.tracer)),
+                    static_cast<uint32_t>(rows(loss.partner)), 0, mass[loss.partner], loss.speed},
+                   loss.is_contact};
+  }
+};
+
 template <class Exec>
 class BackendOn final : public Backend {
  public:
@@ -31,7 +53,38 @@ class BackendOn final : public Backend {
 
   void change_solver(Plan plan) override { dynamics_->plan = std::move(plan); }
 
-  void advance(int64_t max_steps, double until) override { integrator().advance(max_steps, until); }
+  void advance(int64_t max_steps, double until) override {
+    losses_.clear();
+    try {
+      integrator().advance(max_steps, until);
+    } catch (const Stall& stall) {
+      const size_t tracer = std::max(stall.body, stall.partner);
+      if (tracer < bodies_.massive_count() || bodies_.size() == 1) throw;
+      const size_t partner = std::min(stall.body, stall.partner);
+      const Vec3d frame = partner == tracer ? Vec3d{} : exec_.read(bodies_.velocity() + partner);
+      losses_ = {{tracer, partner, std::fmax(stall.time, clock_.time),
+                  norm(exec_.read(bodies_.velocity() + tracer) - frame), false}};
+    }
+  }
+
+  bool has_lost_tracers() const override { return !losses_.empty(); }
+
+  std::vector<Removal> remove_lost() override {
+    exec_.activate();
+    std::ranges::stable_sort(losses_, {}, &Loss::time);
+    const Buffer<Loss, Exec> losses(exec_, losses_);
+    const Buffer<Removal, Exec> removals(losses.size());
+    uint8_t* is_kept = is_kept_.resize(bodies_.size());
+    exec_.for_each(bodies_.size(), Keep{is_kept});
+    exec_.for_each(losses.size(),
+                   TakeOut{losses.data(), bodies_.rows(), bodies_.mass(), is_kept, removals.data()});
+    std::vector<Removal> removed = removals.download(exec_);
+    bodies_.reserve_for_removal(exec_);
+    integrator().before_losses(is_kept);
+    bodies_.remove(exec_, is_kept);
+    losses_.clear();
+    return removed;
+  }
 
   std::vector<PhaseTime> timed_step(double until) override {
     exec_.activate();
@@ -99,22 +152,25 @@ class BackendOn final : public Backend {
 
   void pack(const Labels& labels, std::optional<size_t> followed, Frame& frame, Moment moment) override {
     Particles<Exec> copy;
-    packer_.pack(exec_, bodies_at(moment, copy), labels, followed, frame);
+    packer_.pack(exec_, bodies_at(moment, copy, true), labels, followed, frame);
   }
 
-  Diagnostics diagnostics(Moment moment, double softening, const ForceTerms& terms) override {
+  Diagnostics diagnostics(Moment moment, const ForceLaw& law, const ForceTerms& terms,
+                          ForceError* error) override {
     Particles<Exec> copy;
     const Particles<Exec>& bodies = bodies_at(moment, copy);
     copy.drop_scratch();
     make_room();
     ForceModel<Exec>& model = dynamics_->forces;
     const FieldBuffers field(bodies.size());
-    ForceRequest request = model.request(bodies, field.acceleration.data(), field.potential.data());
-    request.softening = softening;
+    const ForceRequest request =
+        model.request({bodies.position(), bodies.mass(), bodies.size(), bodies.total_mass()},
+                      softening_under(law, bodies), field.acceleration.data(), field.potential.data());
     model.evaluate_mutual(bodies, request, model.auditing_solver(bodies));
+    if (error != nullptr) *error = error_of(request, kAuditedForces);
     Diagnostics found = measure(exec_, bodies, request.potential, DeviceTerms<Exec>(exec_, terms).sum(),
                                 moment.value_or(clock_.time));
-    found.frame_velocity = terms.frame_velocity();
+    found.frame_velocity = terms.count() > 0 ? terms.frame_velocity() : found.momentum / found.mass;
     return found;
   }
 
@@ -138,7 +194,7 @@ class BackendOn final : public Backend {
     const Buffer<Vec3d, Exec> acceleration(bodies_.size());
     const ForceRequest request = dynamics_->forces.request(bodies_, acceleration.data());
     dynamics_->forces.evaluate_mutual(bodies_, request, tried);
-    return sampled_error(exec_, request, samples);
+    return error_of(request, samples);
   }
 
   double time_forces(int64_t times) override {
@@ -155,6 +211,8 @@ class BackendOn final : public Backend {
   std::optional<KernelResources> main_kernel() override { return solver().main_kernel(); }
 
  private:
+  static constexpr size_t kAuditedForces = 64;
+
   // What a change of settings replaces.
   struct Dynamics {
     Dynamics(Exec& exec, Plan chosen) : plan(std::move(chosen)), forces(exec, plan) {}
@@ -172,7 +230,9 @@ class BackendOn final : public Backend {
     Buffer<double, Exec> potential;
   };
 
-  System<Exec> system(Dynamics& dynamics) { return {exec_, dynamics.plan, dynamics.forces, bodies_, clock_}; }
+  System<Exec> system(Dynamics& dynamics) {
+    return {exec_, dynamics.plan, dynamics.forces, bodies_, clock_, losses_};
+  }
 
   std::unique_ptr<Dynamics> prepare(const Plan& plan, Archive& archive) {
     auto dynamics = std::make_unique<Dynamics>(exec_, plan);
@@ -196,24 +256,33 @@ class BackendOn final : public Backend {
     return dynamics_->forces.solver();
   }
 
+  // Among the bodies that are sources, so that many tracers do not make it slow.
+  ForceError error_of(ForceRequest request, size_t samples) {
+    request.separate_targets = request.targets();
+    request.sources.count = bodies_.massive_count();
+    return sampled_error(exec_, request, samples, plan().solver_options.force_error);
+  }
+
   // Only where memory counts for more than the time that it takes to allocate again.
   void make_room() {
     exec_.activate();
     if (bodies_.size() > size_t{1} << 24) integrator().release_scratch();
   }
 
-  const Particles<Exec>& bodies_at(Moment moment, Particles<Exec>& copy) {
+  const Particles<Exec>& bodies_at(Moment moment, Particles<Exec>& copy, bool is_sketch = false) {
     exec_.activate();
     if (!moment || *moment == clock_.time) return bodies_;
     make_room();
     copy = bodies_.copy(exec_);
-    integrator().advance_copy(copy, *moment);
+    is_sketch ? integrator().sketch_copy(copy, *moment) : integrator().advance_copy(copy, *moment);
     return copy;
   }
 
   Exec exec_;
   Particles<Exec> bodies_;
   Clock clock_;
+  std::vector<Loss> losses_;
+  Buffer<uint8_t, Exec> is_kept_;
   std::unique_ptr<Dynamics> dynamics_;
   FramePacker<Exec> packer_;
 };

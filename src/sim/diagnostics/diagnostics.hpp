@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/snapshot.hpp"
 
@@ -19,7 +21,7 @@ struct Diagnostics {
   Vec3d angular_momentum{};
   // With potentials: the bodies' energy in each other's field, plus the sum of x . F about each one's centre.
   std::optional<double> external_virial;
-  Vec3d frame_velocity{};  // of those potentials
+  Vec3d frame_velocity{};  // of those potentials, or with no terms, of the centre of mass
 
   double energy() const { return kinetic_energy + potential_energy; }
 
@@ -35,13 +37,39 @@ struct Diagnostics {
   }
 };
 
+// One body absorbed by another, with both as they were just before. Rows are among the Labels, until those
+// are next pruned.
+struct MergerEvent {
+  double time;
+  uint32_t row;
+  uint32_t survivor_row;
+  double mass;
+  double survivor_mass;
+  double relative_speed;
+
+  bool operator==(const MergerEvent&) const = default;
+};
+
 // What mergers add. They keep the mass, the momentum and the centre of mass.
 struct MergerChange {
   double energy = 0;
   Vec3d angular_momentum{};
+  std::vector<MergerEvent> events;  // in the same order on every run. A survivor may be absorbed further on
 };
 
 inline constexpr std::array<double, 3> kLagrangianFractions{0.1, 0.5, 0.9};
+
+// One thing that was measured, and the most that an accurate run may have of it.
+struct Check {
+  std::string what;
+  double error = 0;
+  double limit = 0;
+
+  bool holds() const { return error <= limit; }
+};
+
+// "energy to 2e-09 (limit 0.0001); ..."
+std::string describe(std::span<const Check> checks);
 
 // How well a run has kept what it should.
 struct Health {
@@ -59,9 +87,12 @@ struct Health {
   double merged_energy = 0;
   double edited_energy = 0;  // by edits and changes of the force law
 
-  bool accurate = true;
+  bool is_judged = false;  // only once steps have been taken with the present settings
+  bool accurate = false;
+  bool inherits_a_fault = false;  // from the steps under earlier settings
   std::string verdict;
-  SettingsText cure;  // the settings that would mend it; empty if all is well
+  std::vector<Check> checks;  // that the verdict rests on
+  SettingsText cure;          // the settings that would mend it; empty if all is well
 };
 
 }  // namespace orrery

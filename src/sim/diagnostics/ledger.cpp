@@ -1,7 +1,5 @@
 #include "sim/diagnostics/ledger.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace orrery {
@@ -27,38 +25,9 @@ Vec3d conserved_momentum(const Diagnostics& state, const ForceTerms& terms) {
   return terms.conservation().momentum ? state.momentum : Vec3d{};
 }
 
-// The kinetic energy that comes only of travelling with the potentials. It must not make an error look small.
+// The kinetic energy that comes only of travelling as a whole. It must not make an error look small.
 double bulk_energy(const Diagnostics& state) {
   return std::max(0.0, state.kinetic_energy - state.kinetic_energy_in(state.frame_velocity));
-}
-
-struct EnergyErrors {
-  double own;        // of the steps that the present method has taken
-  double inherited;  // from the steps before those
-  bool has_stepped;
-};
-
-void judge(const Statistics& system, const Plan& plan, const EnergyErrors& errors, Health& health) {
-  const IntegratorRules& rules = *plan.integrator->rules;
-  const double tolerance = rules.tolerance(system);
-  const bool has_inherited = errors.inherited > tolerance;
-  health.accurate = errors.has_stepped ? errors.own <= tolerance : !has_inherited;
-  Advice advice{has_inherited ? "accurate since the settings last changed" : "accurate"};
-  if (!health.accurate && !errors.has_stepped) {
-    advice = {"no step has been taken since the settings changed"};
-  } else if (!health.accurate) {
-    advice = rules.blame(system, plan, errors.own);
-    if (plan.solver_options.precision == Precision::Single &&
-        plan.suited_precision.value == Precision::Double && plan.settings.precision == "single")
-      advice.cure["precision"] = "double";
-  } else if (const std::optional<Advice> warning = rules.warn(system, plan)) {
-    advice = *warning;
-  }
-  health.verdict = advice.verdict;
-  if (has_inherited)
-    health.verdict +=
-        fmt::format("; an energy error of {:.2g} is inherited from the earlier steps", errors.inherited);
-  health.cure = advice.cure;
 }
 
 }  // namespace
@@ -67,6 +36,7 @@ Ledger::Ledger(const Diagnostics& start, const Clock& clock, const Plan& plan)
     : law_(plan.law()),
       terms_(plan.terms),
       method_(plan.method()),
+      method_since_step_(clock.steps),
       size_(plan.scales.length),
       time_(clock.time),
       work_at_time_(clock.work),
@@ -97,7 +67,9 @@ void Ledger::widen_scales(const Diagnostics& state) {
   // Near zero, as on a parabolic orbit, the total is no measure of the energies at play.
   const double total = has_zero ? std::abs(state.energy() - bulk) : 0;
   const double momentum = std::sqrt(state.mass * (state.kinetic_energy + at_play));
-  energy_scale_ = std::max(energy_scale_, total > 1e-3 * at_play ? total : at_play);
+  // The last keeps the rounding of a fast system's energy from passing for an error.
+  energy_scale_ = std::max({energy_scale_, total > 1e-3 * at_play ? total : at_play, 1e-6 * bulk});
+  bulk_energy_ = bulk;
   momentum_scale_ = std::max(momentum_scale_, momentum);
   angular_momentum_scale_ = std::max(
       {angular_momentum_scale_, norm(conserved_angular_momentum(state, terms_)), momentum * size_ / 10});
@@ -107,6 +79,12 @@ void Ledger::widen_scales(const Diagnostics& state) {
 double Ledger::energy_scale(double bulk) const {
   if (terms_.conservation().energy_has_natural_zero) return std::max(energy_scale_, std::abs(energy_ - bulk));
   return bulk > 0 ? energy_scale_ : std::max(energy_scale_, std::abs(work_));
+}
+
+// With no terms it is taken in the frame of the centre of mass, so that a boost changes nothing.
+double Ledger::excess(const Diagnostics& now) const {
+  return now.energy() - energy_ -
+         (terms_.count() == 0 ? dot(now.frame_velocity, now.momentum - momentum_) : 0);
 }
 
 void Ledger::follow(const Clock& clock) {
@@ -145,36 +123,34 @@ void Ledger::book_mergers(const MergerChange& change, const Clock& clock) {
   energy_ += change.energy;
   merged_energy_ -= change.energy;
   angular_momentum_ += conserved_part(change.angular_momentum, terms_.conservation());
-  if (terms_.frame_velocity() == Vec3d{}) energy_scale_ = energy_scale(0);
+  if (terms_.frame_velocity() == Vec3d{}) energy_scale_ = energy_scale(bulk_energy_);
 }
 
 void Ledger::change_method(const Diagnostics& now, const Clock& clock, const Plan& plan) {
   follow(clock);
-  inherited_error_ = now.energy() - energy_;
+  inherited_error_ = excess(now);
   method_ = plan.method();
   method_since_step_ = clock.steps;
 }
 
-void Ledger::audit(const Diagnostics& now, const Clock& clock, const Statistics& system, const Plan& plan,
-                   Health& health) const {
+EnergyErrors Ledger::audit(const Diagnostics& now, const Clock& clock, Health& health) const {
   // On a copy, so that the books do not depend on how often they are looked at.
   Ledger due = *this;
   due.follow(clock);
   const auto energy_error = [&](double error) {
     return std::abs(relative(error, due.energy_scale(bulk_energy(now))));
   };
-  health.energy_error = energy_error(now.energy() - due.energy_);
+  const double error = due.excess(now);
+  health.energy_error = energy_error(error);
   health.momentum_error = relative(norm(conserved_momentum(now, terms_) - due.momentum_), momentum_scale_);
   health.angular_momentum_error = relative(
       norm(conserved_angular_momentum(now, terms_) - due.angular_momentum_), angular_momentum_scale_);
   health.work = due.work_;
   health.merged_energy = merged_energy_;
   health.edited_energy = edited_energy_;
-  const bool has_stepped = clock.steps > method_since_step_ || now.time > clock.time;
-  judge(system, plan,
-        {energy_error(now.energy() - due.energy_ - inherited_error_), energy_error(inherited_error_),
-         has_stepped},
-        health);
+  const bool has_stepped = clock.steps > std::max<int64_t>(method_since_step_, 0);
+  return {energy_error(error - inherited_error_), energy_error(inherited_error_), has_stepped,
+          std::abs(error - inherited_error_)};
 }
 
 }  // namespace orrery

@@ -8,6 +8,14 @@
 
 namespace orrery {
 
+// Relative, but for the last.
+struct EnergyErrors {
+  double own;        // of the steps that the present method has taken
+  double inherited;  // from the steps before those
+  bool has_stepped;  // a whole step, under the present method
+  double own_energy;
+};
+
 // What the energy, momentum and angular momentum ought to be. The terms change them in a known way, and every
 // jump that is not the integrator's doing is booked.
 class Ledger {
@@ -28,13 +36,12 @@ class Ledger {
   // For a run whose clock has been set anew.
   void move_clock(const Clock& from, const Clock& to);
 
-  // Fills in the errors, the energies booked and the verdict.
-  void audit(const Diagnostics& now, const Clock& clock, const Statistics& system, const Plan& plan,
-             Health& health) const;
+  // Fills in the errors and the energies booked.
+  EnergyErrors audit(const Diagnostics& now, const Clock& clock, Health& health) const;
 
   static std::optional<Ledger> take_from(Archive& archive, const Plan& plan, const Units& units);
 
-  static constexpr int64_t kVersion = 1;
+  static constexpr int64_t kVersion = 2;
   template <class Self, class Field>
   static void visit(Self& self, Field& field) {
     ForceLaw::visit(self.law_, field);
@@ -53,17 +60,19 @@ class Ledger {
     field("merged_energy", self.merged_energy_);
     field("edited_energy", self.edited_energy_);
     field("inherited_error", self.inherited_error_);
+    if (field.version() >= 2) field("bulk_energy", self.bulk_energy_);
   }
 
  private:
   void follow(const Clock& clock);
+  double excess(const Diagnostics& now) const;
   void widen_scales(const Diagnostics& state);
   double energy_scale(double bulk) const;
 
   ForceLaw law_;
   ForceTerms terms_;
   SettingsText method_;
-  int64_t method_since_step_ = -1;  // -1 if it has never changed
+  int64_t method_since_step_ = 0;
   double size_ = 1;
 
   // Expected at time_, when the clock's work was work_at_time_.
@@ -76,6 +85,8 @@ class Ledger {
   double energy_scale_ = 0;
   double momentum_scale_ = 0;
   double angular_momentum_scale_ = 0;
+
+  double bulk_energy_ = 0;  // when the scales were last measured
 
   double work_ = 0;
   double merged_energy_ = 0;

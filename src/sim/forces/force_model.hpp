@@ -21,21 +21,32 @@ class DeviceTerms {
   terms::TermSum sum_;
 };
 
+template <class Exec>
+Softening softening_under(const ForceLaw& law, const Particles<Exec>& bodies) {
+  const auto kernel = law.softening_kernel == "spline" ? SofteningKernel::Spline : SofteningKernel::Plummer;
+  if (law.has_own_softenings == 0) return {law.softening, nullptr, kernel};
+  return {bodies.largest_softening(), bodies.find(kSofteningColumn), kernel};
+}
+
 // Everything that accelerates the bodies: their gravity on each other, from a solver, and the terms.
 // Integrators take their forces from here, and know nothing of what the terms are.
 template <class Exec>
 class ForceModel {
  public:
   // The plan outlives this, and its solver may change between calls.
-  ForceModel(Exec& exec, const Plan& plan) : exec_(exec), plan_(plan), terms_(exec, plan.terms) {}
+  ForceModel(Exec& exec, const Plan& plan)
+      : exec_(exec), plan_(plan), law_(plan.law()), terms_(exec, plan.terms) {}
 
   const terms::TermSum& terms() const { return terms_.sum(); }
 
-  // What depends on positions alone: the bodies' gravity and the potentials.
-  void evaluate(const Particles<Exec>& bodies, double time, Vec3d* acceleration,
-                double* potential = nullptr) {
+  Softening softening(const Particles<Exec>& bodies) const { return softening_under(law_, bodies); }
+
+  // What depends on positions alone: the bodies' gravity and the potentials. The solver is the plan's, unless
+  // another is given.
+  void evaluate(const Particles<Exec>& bodies, double time, Vec3d* acceleration, double* potential = nullptr,
+                ForceSolver* with = nullptr) {
     exec_.mark("force");
-    evaluate_mutual(bodies, request(bodies, acceleration, potential), solver());
+    evaluate_mutual(bodies, request(bodies, acceleration, potential), with != nullptr ? *with : solver());
     if (plan_.terms.has_potentials())
       exec_.for_each(bodies.size(), AddPotentials{terms(), time, bodies.position(), acceleration, potential});
     exec_.mark("integration");
@@ -44,14 +55,21 @@ class ForceModel {
   // For every body, with the tracers as sources without mass.
   ForceRequest request(const Particles<Exec>& bodies, Vec3d* acceleration,
                        double* potential = nullptr) const {
-    return request({bodies.position(), bodies.mass(), bodies.size(), bodies.total_mass()}, acceleration,
-                   potential);
+    return request({bodies.position(), bodies.mass(), bodies.size(), bodies.total_mass()}, softening(bodies),
+                   acceleration, potential);
   }
 
-  ForceRequest request(const Sources& sources, Vec3d* acceleration, double* potential) const {
+  // TEMPORARY
+  ForceRequest request(Sources sources, Vec3d* acceleration, double* potential) const {
+    return request(sources, Softening{plan_.softening}, acceleration, potential);
+  }
+  ForceRequest request(Sources sources, const Softening& lengths, Vec3d* acceleration,
+                       double* potential) const {
+    sources.softening = lengths.own;
     return {.sources = sources,
             .gravitational_constant = plan_.gravitational_constant,
-            .softening = plan_.softening,
+            .softening = lengths.shared,
+            .kernel = lengths.kernel,
             .acceleration = acceleration,
             .potential = potential};
   }
@@ -66,9 +84,11 @@ class ForceModel {
       if (all.potential != nullptr) exec_.zero(all.potential, bodies.size());
       return;
     }
-    all.sources = bodies.sources();
+    all.sources.count = massive;
+    const double* lengths = all.sources.softening;
     with.evaluate(all);
-    all.separate_targets = Points{bodies.position() + massive, bodies.tracer_count()};
+    all.separate_targets = Points{bodies.position() + massive, bodies.tracer_count(),
+                                  lengths != nullptr ? lengths + massive : nullptr};
     all.acceleration += massive;
     if (all.potential != nullptr) all.potential += massive;
     with.evaluate(all);
@@ -88,7 +108,20 @@ class ForceModel {
     for (; times > 0; --times) work();
   }
 
-  ForceSolver& solver() { return solver(*plan_.solver, plan_.solver_options.precision); }
+  ForceSolver& solver() { return solver(*plan_.solver); }
+
+  // For some of the bodies. A solver that was asked for by name takes them too, unless they are too few for
+  // it.
+  const SolverInfo& solver_for(size_t sources, size_t targets) const {
+    const Precision precision = plan_.solver_options.precision;
+    if (plan_.solver->all_pairs && names_a_solver(plan_.settings)) return *plan_.solver;
+    // A few targets among many sources cost a tree about as much as this many bodies do among themselves.
+    const size_t count = std::min(sources, 16 * targets);
+    return plan_.solver->all_pairs ? fastest_all_pairs(plan_.device, precision, count)
+                                   : fastest_solver(plan_.device, precision, count);
+  }
+
+  ForceSolver& solver(const SolverInfo& info) { return solver(info, plan_.solver_options.precision); }
 
   // Each is made when it is first needed, and then kept with its buffers.
   ForceSolver& solver(const SolverInfo& info, Precision precision) {
@@ -125,6 +158,7 @@ class ForceModel {
  private:
   Exec& exec_;
   const Plan& plan_;
+  ForceLaw law_;
   DeviceTerms<Exec> terms_;
   std::map<std::pair<const SolverInfo*, Precision>, std::unique_ptr<ForceSolver>> solvers_;
 };

@@ -15,7 +15,17 @@ struct Overflow {
 // A pair needs steps so short that the run would never end.
 struct Stall {
   size_t body;
+  size_t partner;     // the same, if a term is the cause
+  double time = NAN;  // if it is known, and later than the last whole step
+};
+
+// A tracer that has hit a body, or whose steps can no longer advance. It is taken out, and the run goes on.
+struct Loss {
+  size_t tracer;
   size_t partner;  // the same, if a term is the cause
+  double time;
+  double speed;  // relative to the partner
+  bool is_contact;
 };
 
 // Here the bodies are indices into `labels`, and `time` is that of the last good step, as text.

@@ -14,6 +14,7 @@ struct System {
   ForceModel<Exec>& forces;
   Particles<Exec>& bodies;
   Clock& clock;
+  std::vector<Loss>& losses;  // `advance` returns as soon as it has added any
 };
 
 // Neither a constructor nor `restore` does heavy work or changes the bodies, so that a change of settings
@@ -30,8 +31,15 @@ class Integrator {
   // Moves `copy`, a copy of the bodies, on to a time within the next step. The trajectory does not change.
   virtual void advance_copy(Particles<Exec>& copy, double time) = 0;
 
+  // The same, if it need only be good enough to draw.
+  virtual void sketch_copy(Particles<Exec>& copy, double time) { advance_copy(copy, time); }
+
   // The length of the next step, where that is not the plan's dt.
   virtual std::optional<double> adapted_step() { return {}; }
+
+  // How far ahead bodies must be looked at for contacts, between whole steps. Next to nothing, for an
+  // integrator that watches for them itself and ends its step at one.
+  virtual std::optional<double> contact_horizon() { return adapted_step(); }
 
   // Frees what the next step can do without, to make room for something else.
   virtual void release_scratch() {}
@@ -40,6 +48,9 @@ class Integrator {
   virtual const Vec3d* before_mergers() { return nullptr; }
   // They have, and the rest are in new slots. Unless `accelerations_hold`, that column is spoiled.
   virtual void after_mergers(bool accelerations_hold) noexcept = 0;
+
+  // The tracers whose flag is not set are about to go. If it throws, nothing has changed.
+  virtual void before_losses(const uint8_t* /*is_kept*/) {}
 
   // Whatever, beside the bodies and the clock, decides the next steps. `restore` takes from the archive only
   // what it uses.
@@ -67,6 +78,19 @@ class FixedSteps {
   void count(int64_t steps) {
     clock_.time = time_after(steps);
     clock_.steps += steps;
+  }
+
+  // These three are for one step of any length. After another than dt, the count starts anew.
+  bool fits(double step, double until) const {
+    return step == anchor_.dt ? fitting(1, until) > 0 : clock_.time + step <= until;
+  }
+
+  double end_of(double step) const { return step == anchor_.dt ? time_after(1) : clock_.time + step; }
+
+  void count_one(double step) {
+    clock_.time = end_of(step);
+    ++clock_.steps;
+    if (step != anchor_.dt) anchor_ = {clock_.time, clock_.steps, anchor_.dt};
   }
 
   double time_after(int64_t steps) const {

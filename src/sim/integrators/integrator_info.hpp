@@ -43,19 +43,18 @@ class IntegratorRules {
  public:
   virtual ~IntegratorRules() = default;
 
-  // Only for one that adapts.
-  virtual Reasoned<double> accuracy(const Statistics& /*system*/) const { return {}; }
+  // Zero if the steps are not to adapt.
+  virtual Reasoned<double> accuracy(const Statistics& system, const Plan& plan) const = 0;
   virtual Reasoned<double> step(const Statistics& system, const Plan& plan) const = 0;
 
-  // These three may read only the numbers of bodies, since those alone are always up to date.
-  virtual bool step_is_a_limit(const Statistics& /*system*/) const { return true; }
+  // These two may read only the numbers of bodies, since those alone are always up to date.
   virtual bool fills_a_gpu(const Statistics& system) const = 0;
   // The largest energy error of a healthy run.
   virtual double tolerance(const Statistics& system) const = 0;
 
-  // For a run whose energy error is past the tolerance.
-  virtual Advice blame(const Statistics& system, const Plan& plan, double error) const = 0;
-  // For one that is within it.
+  // For a run whose error is `excess` times its limit.
+  virtual Advice blame(const Statistics& system, const Plan& plan, double excess) const = 0;
+  // For one that is within its limits.
   virtual std::optional<Advice> warn(const Statistics& /*system*/, const Plan& /*plan*/) const { return {}; }
 };
 
@@ -67,8 +66,9 @@ struct IntegratorInfo {
   std::string_view description;
   int order = 0;
   std::optional<Regime> default_for;
-  bool adapts = false;      // its steps follow `accuracy`
-  bool uses_solver = true;  // otherwise it sums every pair itself
+  bool is_for_point_masses = false;  // so asking for it turns the automatic softening off
+  bool picks_whole_steps = false;    // as it goes, so an automatic dt is only the first
+  bool uses_solver = true;           // otherwise it sums every pair itself
   bool has_single_on_cpu = true;
   bool has_single_on_gpu = true;
   size_t most_masses = kMaxBodies;
@@ -79,12 +79,14 @@ struct IntegratorInfo {
 
 std::span<const IntegratorInfo> integrator_table();
 
+// Null for "auto", or a name that is not in the table.
+const IntegratorInfo* named_integrator(const SimulationSettings& settings);
+
 // The first in the table that is the default there.
 const IntegratorInfo& integrator_for(Regime regime);
 
-// For `blame`: a step or an accuracy that brings the error well within the tolerance, or "auto" if the
+// For `blame`: a step or an accuracy that brings the error well within its limit, or "auto" if the
 // default does.
-std::string shortened(double now, double by_default, const IntegratorInfo& integrator, double tolerance,
-                      double error);
+std::string shortened(double now, double by_default, const IntegratorInfo& integrator, double excess);
 
 }  // namespace orrery

@@ -45,14 +45,12 @@ class PairSearch {
 
  private:
   ClosePair pair(size_t i, size_t j) const {
-    const Vec3d x = bodies_.position[j] - bodies_.position[i];
-    const Vec3d v = bodies_.velocity[j] - bodies_.velocity[i];
-    const double mass = bodies_.mass[i] + bodies_.mass[j];
-    const double gm = statistics_.gravitational_constant * mass;
-    const double latus = norm2(cross(x, v)) / gm;
-    const double eccentricity = norm(cross(v, cross(x, v)) / gm - x / norm(x));
-    const double pericenter = std::fmin(latus / (1 + eccentricity), norm(x));
-    return {i, j, norm(x), pericenter, norm(v), mass, norm(bodies_.position[i] - statistics_.center_of_mass)};
+    return {i,
+            j,
+            norm(bodies_.position[j] - bodies_.position[i]),
+            norm(bodies_.velocity[j] - bodies_.velocity[i]),
+            bodies_.mass[i] + bodies_.mass[j],
+            norm(bodies_.position[i] - statistics_.center_of_mass)};
   }
 
   const Snapshot& bodies_;

@@ -43,6 +43,8 @@ std::vector<Conflict> find_conflicts(const SettingsText& standing, const Setting
       integrator != "auto" && changes.contains("integrator") && changes.at("integrator") != integrator;
   for (const char* key : {"dt", "accuracy"})
     add_if(changes_integrator, key, "it was meant for " + integrator);
+  add_if(value_of(changes, "softening") != "auto" && value_of(standing, "softening_kernel") == "spline",
+         "softening_kernel", "a softening that is set is one Plummer length");
   add_if(lacks_precision(named_solver(changes), value_of(standing, "precision")), "precision",
          "this solver lacks it");
   add_if(lacks_device(named_solver(changes), value_of(standing, "device")), "device",

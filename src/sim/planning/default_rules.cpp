@@ -10,21 +10,20 @@
 namespace orrery {
 namespace {
 
-constexpr size_t kMostInUnitlessCluster = 4096;
-constexpr size_t kMostInStarCluster = size_t{1} << 17;
-constexpr double kHeaviestMeanStar = 100 * kSolarMass;
+using survey::Member;
+using survey::Population;
+using survey::SampledOrbit;
 
-// Whether each body is one star, rather than a sample of very many.
-bool is_star_cluster(const Statistics& system) {
-  if (!system.units.is_physical()) return system.massive_count <= kMostInUnitlessCluster;
-  const double mean_mass = system.total_mass * system.units.mass_in_kg / system.massive_count;
-  return mean_mass <= kHeaviestMeanStar && system.massive_count <= kMostInStarCluster;
-}
+// Beyond this many softened bodies, the steps of a few point masses do not justify a sum over all pairs.
+constexpr size_t kMostSoftenedInCluster = 16384;
 
-// In a cold flow neighbours move together. As point masses they would fall straight onto each other.
-bool is_cold_flow(const Statistics& system) {
-  const std::optional<ClosePair>& pair = system.fastest_pair;
-  return pair && pair->separation > 0 && pair->speed < 0.05 * system.speed;
+// Whether some body with mass is on a tight orbit that its softening leaves alone.
+template <class Length>
+bool has_sharp_orbit(const Statistics& system, const Length& softening_of) {
+  return std::ranges::any_of(system.survey->orbits, [&](const SampledOrbit& orbit) {
+    return orbit.is_tight() && orbit.bodies[1].mass > 0 &&
+           std::max(softening_of(orbit.bodies[0]), softening_of(orbit.bodies[1])) < orbit.size / 20;
+  });
 }
 
 }  // namespace
@@ -36,33 +35,46 @@ double fastest_pair_time(const Statistics& system, const Plan& plan) {
                                   system.gravitational_constant * pair.mass));
 }
 
-Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings) {
-  if (system.is_few()) return {Regime::FewBody, "a few masses can be followed to rounding error"};
-  const double softening = settings.softening.value_or(system.stated_softening.value_or(0));
-  if (softening > 0) return {Regime::Collisionless, "one fixed step suits a softened system"};
-  if (names_a_solver(settings))
-    return {Regime::Collisionless, "it takes its forces from the solver that was set"};
-  if (system.has_galaxy_kinds && !settings.softening)
-    return {Regime::Collisionless,
-            "gas, dark matter, discs and bulges are smooth, and one fixed step suits them"};
-  if (system.has_dominant_masses)
-    return {Regime::Collisional, "light bodies round a few heavy ones each need a step of their own"};
-  if (is_cold_flow(system) && !settings.softening)
-    return {Regime::Collisionless, "neighbours move together, and would meet head on without a softening"};
-  if (is_star_cluster(system))
-    return {Regime::Collisional,
-            "taken for a star cluster, whose close encounters need short steps of their own"};
-  if (settings.softening && system.massive_count <= kMostInStarCluster)
-    return {Regime::Collisional, "without softening, close encounters need short steps of their own"};
-  return {Regime::Collisionless, "taken for a galaxy, whose bodies each stand for many stars"};
+bool has_satellites(const Statistics& system) {
+  return std::ranges::any_of(system.survey->populations, &Population::is_satellites);
 }
 
-Reasoned<double> default_softening(const Statistics& system, const Plan& plan) {
-  if (system.stated_softening) return {*system.stated_softening, "the mass-weighted mean of the bodies' own"};
-  if (system.is_few()) return {0, "a few bodies are point masses"};
-  if (plan.integrator->adapts)
-    return {0, fmt::format("{} follows close encounters of point masses", plan.integrator->name)};
-  return {0.4 * system.spacing, "0.4 of the distance between neighbours in the denser parts"};
+double fastest_satellite_time(const Statistics& system) {
+  double time = 0;
+  for (const SampledOrbit& orbit : system.survey->orbits) {
+    if (orbit.is_satellite && orbit.bodies[1].mass > 0 && (time == 0 || orbit.time < time)) time = orbit.time;
+  }
+  return time;
+}
+
+Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings) {
+  if (system.is_few()) return {Regime::FewBody, "a few masses can be followed to rounding error"};
+  const survey::Survey& survey = *system.survey;
+  size_t softened = 0;
+  size_t in_crowds = 0;
+  for (const Population& population : survey.populations) {
+    if (population.mass == 0) continue;
+    const double own = population.is_stated()
+                           ? population.largest_softening
+                           : survey.automatic_softening(population, survey::Reading::AsSurveyed);
+    if (settings.softening.value_or(own) > 0) {
+      softened += population.count;
+    } else if (population.is_self_gravitating) {
+      in_crowds += population.count;
+    }
+  }
+  const bool has_orbits = has_sharp_orbit(system, [&](const Member& member) {
+    return settings.softening.value_or(survey.softening_of(member, survey::Reading::AsSurveyed));
+  });
+  if (softened > 0 && !has_orbits && in_crowds == 0)
+    return {Regime::Collisionless, "softened bodies have no close encounters"};
+  if (system.massive_count > kMostInStarCluster ||
+      softened > std::max(kMostSoftenedInCluster, system.massive_count - softened))
+    return {Regime::Collisionless, "there are too many bodies to sum every pair"};
+  if (has_orbits) return {Regime::Collisional, "tight orbits need short steps of high order"};
+  if (names_a_solver(settings))
+    return {Regime::Collisionless, "it takes its forces from the solver that was set"};
+  return {Regime::Collisional, "close encounters of point masses need short steps of their own"};
 }
 
 Reasoned<double> default_merge_radius(const Statistics& system) {
@@ -72,23 +84,36 @@ Reasoned<double> default_merge_radius(const Statistics& system) {
 
 Reasoned<Precision> default_precision(const Statistics& system, const Plan& plan) {
   if (system.is_few()) return {Precision::Double, "few bodies with mass"};
-  if (system.has_dominant_masses && plan.softening == 0)
+  const auto softening_of = [&](const Member& member) { return plan.softening_of(member, *system.survey); };
+  if (has_satellites(system) && has_sharp_orbit(system, softening_of))
     return {Precision::Double, "the pull of light bodies would be lost beside that of the heavy ones"};
   // fmm's many sums in single precision can round by 1.5e-5 where the masses are very unequal.
   if (plan.settings.force_error < 3e-5)
     return {Precision::Double, "single precision could round by more than the force error asked for"};
   // Single precision resolves 6e-8 of an offset from the centre.
-  const auto spoils = [&](double separation, double offset, double tolerance) {
-    return 0x1p-24 * offset > tolerance * std::hypot(separation, plan.softening);
+  const auto spoils = [](double separation, double softening, double offset, double tolerance) {
+    return 0x1p-24 * offset > tolerance * std::hypot(separation, softening);
   };
-  if (spoils(system.spacing, system.typical_offset, 1e-4))
+  const auto spoils_population = [&](const Population& one) {
+    return one.spacing > 0 && spoils(one.spacing, softening_of(one.sample[0]),
+                                     norm(one.center - system.center_of_mass) + one.radius, 1e-4);
+  };
+  const auto spoils_orbit = [&](const SampledOrbit& orbit) {
+    return orbit.is_tight() && spoils(orbit.size, softening_of(orbit.bodies[1]),
+                                      norm(orbit.center.position - system.center_of_mass), 1e-4);
+  };
+  if (spoils(system.spacing, plan.softening, system.typical_offset, 1e-4) ||
+      std::ranges::any_of(system.survey->populations, spoils_population))
     return {Precision::Double, "single precision cannot tell neighbours apart this far from the centre"};
-  if (const auto& pair = system.closest_pair; pair && spoils(pair->separation, pair->offset, 3e-3)) {
+  if (const auto& pair = system.closest_pair;
+      pair && spoils(pair->separation, plan.softening, pair->offset, 3e-3)) {
     return {
         Precision::Double,
         fmt::format("single precision would spoil bodies {} and {}, which are {} apart", pair->first + 1,
                     pair->second + 1, format_quantity(pair->separation, Dimension::Length, system.units))};
   }
+  if (std::ranges::any_of(system.survey->orbits, spoils_orbit))
+    return {Precision::Double, "single precision would spoil a tight orbit this far from the centre"};
   return {Precision::Single, "its rounding is far below the graininess of this many bodies"};
 }
 

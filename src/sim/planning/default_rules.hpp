@@ -7,8 +7,16 @@
 
 namespace orrery {
 
+struct DefaultSoftening {
+  double length = 0;  // of all bodies, or the usual one
+  bool is_own = false;
+  survey::Reading reading{};
+  std::string text;
+  std::string reason;
+};
+
+DefaultSoftening default_softening(const Statistics& system, const SimulationSettings& settings);
 Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings);
-Reasoned<double> default_softening(const Statistics& system, const Plan& plan);
 Reasoned<double> default_merge_radius(const Statistics& system);
 // Whatever the device, the solver and the integrator can do.
 Reasoned<Precision> default_precision(const Statistics& system, const Plan& plan);
@@ -21,6 +29,11 @@ struct ShortestStep : Reasoned<double> {
     reason = why;
   }
 };
+
+// Whether there are planets, moons or the like.
+bool has_satellites(const Statistics& system);
+// For one radian of the fastest orbit among them; 0 if there is none.
+double fastest_satellite_time(const Statistics& system);
 
 // Zero if there is no pair.
 double fastest_pair_time(const Statistics& system, const Plan& plan);

@@ -26,9 +26,10 @@ class Planner {
     if (names_a_solver(settings)) named_solver_ = &find_by_name(solver_table(), settings.solver, "solver");
   }
 
-  Plan choose() {
+  // With `softened`, it takes that plan's softening.
+  Plan choose(const Plan* softened = nullptr) {
     choose_integrator();
-    choose_softening();
+    choose_softening(softened);
     choose_step();
     choose_device();
     choose_precision();
@@ -46,7 +47,10 @@ class Planner {
   }
   bool keeps_terms() const { return keeps(&Settings::potential) && keeps(&Settings::damping); }
   bool keeps_integrator() const { return before_ != nullptr && before_->integrator == plan_.integrator; }
-  bool keeps_softening() const { return keeps_integrator() && before_->softening == plan_.softening; }
+  bool keeps_softening() const {
+    return keeps_integrator() && before_->softening == plan_.softening &&
+           before_->has_own_softenings == plan_.has_own_softenings;
+  }
 
   void note(std::string_view key, std::string_view value, bool automatic, std::string_view reason) {
     plan_.choices.push_back({std::string(key), std::string(value), std::string(automatic ? reason : "set")});
@@ -103,22 +107,42 @@ class Planner {
     solver_ = plan_.integrator->uses_solver ? named_solver_ : nullptr;
   }
 
-  void choose_softening() {
-    choose_number("softening", Dimension::Length, &Settings::softening, &Plan::softening, keeps_integrator(),
-                  [&](const Statistics& system) { return default_softening(system, plan_); });
+  // Nothing but asking for another integrator by name chooses it again, so a solver never changes the law.
+  void choose_softening(const Plan* model) {
+    if (keeps(&Settings::softening) && (keeps_integrator() || keeps(&Settings::integrator))) model = before_;
+    if (settings_.softening) {
+      plan_.softening = *settings_.softening;
+      note("softening", format_quantity(plan_.softening, Dimension::Length, counted_.units), false, "");
+    } else if (model != nullptr) {
+      plan_.softening = model->softening;
+      plan_.has_own_softenings = model->has_own_softenings;
+      plan_.reading = model->reading;
+      plan_.choices.push_back(*std::ranges::find(model->choices, "softening", &Choice::key));
+    } else {
+      const DefaultSoftening chosen = default_softening(measure_(), settings_);
+      plan_.softening = chosen.length;
+      plan_.has_own_softenings = chosen.is_own;
+      plan_.reading = chosen.reading;
+      note("softening", chosen.text, true, chosen.reason);
+    }
+    if (plan_.law().softening_kernel == "spline")
+      note("softening_kernel", "spline", true, "exactly Newtonian beyond 2.8 softening lengths");
   }
 
   void choose_step() {
     const IntegratorRules& rules = *plan_.integrator->rules;
-    if (plan_.integrator->adapts) {
-      choose_number("accuracy", Dimension::None, &Settings::accuracy, &Plan::accuracy, keeps_integrator(),
-                    [&](const Statistics& system) { return rules.accuracy(system); });
-    }
+    const bool keeps_sharing =
+        keeps_integrator() && before_->settings.dt.has_value() == settings_.dt.has_value();
+    choose_number("accuracy", Dimension::None, &Settings::accuracy, &Plan::accuracy,
+                  plan_.integrator->is_for_point_masses ? keeps_integrator() : keeps_sharing,
+                  [&](const Statistics& system) { return rules.accuracy(system, plan_); });
+    if (plan_.accuracy == 0) plan_.choices.pop_back();
     const bool stands = keeps_softening() && keeps_terms() && before_->accuracy == plan_.accuracy;
     choose_number("dt", Dimension::Time, &Settings::dt, &Plan::dt, stands,
                   [&](const Statistics& system) { return rules.step(system, plan_); });
-    plan_.dt_is_a_limit = stands && keeps(&Settings::dt) ? before_->dt_is_a_limit
-                                                         : settings_.dt || rules.step_is_a_limit(counted_);
+    plan_.dt_is_a_limit = stands && keeps(&Settings::dt)
+                              ? before_->dt_is_a_limit
+                              : settings_.dt || !plan_.integrator->picks_whole_steps;
   }
 
   void choose_device() {
@@ -181,7 +205,12 @@ class Planner {
       reason = fmt::format("{} sums every pair itself", plan_.integrator->name);
       if (named_solver_ != nullptr) reason += ", so the solver that was set is not used";
     }
-    note("solver", plan_.solver_name(), solver_ == nullptr, reason);
+    const bool is_plain = plan_.law().softening_kernel == "plummer" && !plan_.has_own_softenings;
+    if (!is_plain && plan_.solver != &plan_.solver->for_any_softening()) {
+      if (solver_ != nullptr) reason = fmt::format("{} takes only one Plummer length", solver_->name);
+      plan_.solver = &plan_.solver->for_any_softening();
+    }
+    note("solver", plan_.solver_name(), solver_ != plan_.solver, reason);
   }
 
   void require_suited(const SolverInfo& solver) const {
@@ -197,7 +226,8 @@ class Planner {
 
   void choose_extras() {
     if (plan_.terms.count() > (settings_.damping > 0 ? 1 : 0))
-      note("potential", plan_.terms.move() ? "moving" : "fixed", true, settings_.potential);
+      note("potential", plan_.terms.move() ? "moving" : "fixed", true,
+           settings_.potential + plan_.terms.remarks());
     if (settings_.damping > 0)
       note("damping", format_quantity(settings_.damping, Dimension::Rate, counted_.units), false, "");
     if (settings_.merge) {
@@ -217,6 +247,12 @@ class Planner {
 
 }  // namespace
 
+ForceLaw Plan::law() const {
+  const bool is_softened = has_own_softenings || softening > 0;
+  return {has_own_softenings ? 0 : softening, settings.damping, settings.potential,
+          has_own_softenings ? 1 : 0, is_softened ? settings.softening_kernel : "plummer"};
+}
+
 SimulationSettings Plan::pinned_settings() const {
   SimulationSettings pinned = settings;
   pinned.device = "auto";
@@ -224,9 +260,9 @@ SimulationSettings Plan::pinned_settings() const {
   pinned.integrator = integrator->name;
   pinned.precision = precision_name(solver_options.precision);
   if (dt_is_a_limit) pinned.dt = dt;
-  if (integrator->adapts) pinned.accuracy = accuracy;
+  if (accuracy > 0) pinned.accuracy = accuracy;
   if (settings.merge) pinned.merge_radius = merge_radius;
-  pinned.softening = softening;
+  if (!has_own_softenings) pinned.softening = softening;
   return pinned;
 }
 
@@ -240,35 +276,31 @@ bool names_a_solver(const SimulationSettings& settings) {
   return settings.solver != "auto" && settings.solver != "direct";
 }
 
-bool needs_close_pairs(const SimulationSettings& settings) {
-  const auto named = std::ranges::find(integrator_table(), settings.integrator, &IntegratorInfo::name);
-  return settings.softening == 0 || (named != integrator_table().end() && named->adapts);
-}
-
 Plan choose_plan(const Statistics& system, const SimulationSettings& settings) {
   return Planner(nullptr, settings, system, [&]() -> const Statistics& { return system; }).choose();
 }
 
-Plan plan_forces(Statistics system, const SimulationSettings& settings) {
-  // In a run the softening depends on the solver and on the velocities too, but neither may change these
-  // forces.
-  system.fastest_pair.reset();
-  const Plan run = choose_plan(
-      system, {.device = "cpu", .integrator = settings.integrator, .softening = settings.softening});
+Plan plan_forces(const Statistics& system, const SimulationSettings& settings) {
+  const Plan run = choose_plan(system, {.device = "cpu",
+                                        .integrator = settings.integrator,
+                                        .softening = settings.softening,
+                                        .softening_kernel = settings.softening_kernel});
   SimulationSettings fixed = settings;
   fixed.integrator = integrator_for(Regime::Collisionless).name;
-  fixed.softening = run.softening;
+  fixed.dt = 1;
+  fixed.accuracy.reset();
   if (!run.integrator->uses_solver && fixed.solver == "auto") fixed.solver = "direct";
-  Plan plan = choose_plan(system, fixed);
+  const auto choose = [&] {
+    return Planner(nullptr, fixed, system, [&]() -> const Statistics& { return system; }).choose(&run);
+  };
+  Plan plan = choose();
   // Point masses on the CPU are summed in double, as in their run.
   if (!run.integrator->has_single_on_cpu && !plan.device.gpu && fixed.precision == "auto") {
     fixed.precision = "double";
-    plan = choose_plan(system, fixed);
+    plan = choose();
     *std::ranges::find(plan.choices, "precision", &Choice::key) =
         *std::ranges::find(run.choices, "precision", &Choice::key);
   }
-  *std::ranges::find(plan.choices, "softening", &Choice::key) =
-      *std::ranges::find(run.choices, "softening", &Choice::key);
   std::erase_if(plan.choices,
                 [](const Choice& choice) { return choice.key == "integrator" || choice.key == "dt"; });
   return plan;

@@ -53,15 +53,21 @@ struct Plan {
   double gravitational_constant = 1;
   double dt = 0;
   bool dt_is_a_limit = true;  // otherwise it is only typical of steps that adapt
-  double accuracy = 0;        // an adaptive step as a fraction of its time scale
-  double softening = 0;
+  double accuracy = 0;        // an adaptive step as a fraction of its time scale; 0 if the steps do not adapt
+  double softening = 0;       // of all bodies, or the usual one if they have their own
+  bool has_own_softenings = false;
+  survey::Reading reading = survey::Reading::AsSurveyed;  // which gave a length to the bodies that had none
   ForceTerms terms;
   double merge_radius = 0;
   Scales scales;
 
   std::vector<Choice> choices;
 
-  ForceLaw law() const { return {softening, settings.damping, settings.potential}; }
+  ForceLaw law() const;
+  // Of a body as it was surveyed.
+  double softening_of(const survey::Member& member, const survey::Survey& survey) const {
+    return has_own_softenings ? survey.softening_of(member, reading) : softening;
+  }
   std::string_view solver_name() const { return integrator->uses_solver ? solver->name : "direct"; }
 
   // Settings that give the same trajectory later, when the bodies have moved on. They leave the device free.
@@ -73,20 +79,25 @@ struct Plan {
 // Whether it is a row of the solver table, not "auto" or "direct".
 bool names_a_solver(const SimulationSettings& settings);
 
-// Whether the plan will need the system's close pairs, however many bodies there are.
-bool needs_close_pairs(const SimulationSettings& settings);
-
 // Throws a UsageError for an unknown name or settings that cannot go together.
 Plan choose_plan(const Statistics& system, const SimulationSettings& settings);
 
 // For one force evaluation with no steps: the softening and precision of a run, with any solver.
-Plan plan_forces(Statistics system, const SimulationSettings& settings);
+Plan plan_forces(const Statistics& system, const SimulationSettings& settings);
 
 // The plan after a change of settings or of the number of bodies. An automatic choice stands unless something
 // that it was made from has changed; then it is made from what `measure` says of the bodies now. Of
 // `counted`, only the units and the numbers of bodies are read.
 Plan reconcile(const Plan& before, const SimulationSettings& settings, const Statistics& counted,
                const std::function<const Statistics&()>& measure);
+
+// The settings that were left on auto, with what they got.
+SettingsText automatic_choices(const Plan& plan);
+
+// For a checkpoint, whose `stored` settings hold its automatic choices as if they were set. Those that
+// `asked` leaves as they are count as automatic again, so this is what `reconcile` would have given the run.
+Plan restore_plan(const Statistics& system, const SettingsText& stored, const SettingsText& automatic,
+                  SimulationSettings asked, std::vector<std::string>& notes);
 
 // A setting that stands in the way of a change, or that this machine cannot follow.
 struct Conflict {

@@ -5,10 +5,11 @@
 #include <numbers>
 
 #include "core/arithmetic.hpp"
-#include "core/mean_softening.hpp"
+#include "core/quantile.hpp"
 #include "sim/diagnostics/mass_radii.hpp"
 #include "sim/forces/force_error.hpp"
 #include "sim/forces/pair_law.hpp"
+#include "sim/integrators/integrator_info.hpp"
 
 namespace orrery {
 namespace {
@@ -16,16 +17,8 @@ namespace {
 constexpr size_t kSample = 4096;
 constexpr size_t kProbes = 256;
 constexpr size_t kNeighbours = 8;
-constexpr size_t kMostAlwaysSearched = size_t{1} << 17;
 constexpr double kHeavyShare = 0.01;
 constexpr double kDominantShare = 0.9;
-
-double quantile(std::vector<double> values, double fraction) {
-  if (values.empty()) return 0;
-  const auto nth = values.begin() + static_cast<ptrdiff_t>(fraction * static_cast<double>(values.size()));
-  std::ranges::nth_element(values, nth);
-  return *nth;
-}
 
 bool is_usable(double scale) { return scale > 0 && std::isfinite(scale); }
 
@@ -44,14 +37,17 @@ class Sampler {
     statistics_.gravitational_constant = snapshot.units.gravitational_constant();
   }
 
-  Statistics measure(bool point_masses) {
+  Statistics measure(const Measurement& how) {
+    statistics_.measurement = how;
+    statistics_.survey = std::make_shared<survey::Survey>(
+        survey::take_survey(bodies_, ForceTerms(how.potential, 0, bodies_.units), how.sets_softening));
     add_up();
     sort_by_weight();
     draw_sample();
     measure_size();
     probe_the_field();
     time_light_bodies();
-    if (point_masses || statistics_.massive_count <= kMostAlwaysSearched)
+    if (how.seeks_close_pairs || statistics_.massive_count <= kMostInStarCluster)
       find_close_pairs(bodies_, heavy_, light_, statistics_);
     return statistics_;
   }
@@ -68,15 +64,12 @@ class Sampler {
       mass += m;
       moment += m * bodies_.position[i];
       momentum += m * bodies_.velocity[i];
-      statistics_.heaviest_mass = std::max(statistics_.heaviest_mass, m);
-      statistics_.has_galaxy_kinds |= bodies_.kind[i] < Kind::Star;
       statistics_.has_radii |= !bodies_.radius.empty() && bodies_.radius[i] > 0;
     }
     statistics_.total_mass = mass;
     if (mass == 0) return;
     statistics_.center_of_mass = moment / mass;
     drift_ = momentum / mass;
-    statistics_.stated_softening = mean_softening(bodies_);
   }
 
   void sort_by_weight() {
@@ -205,6 +198,9 @@ class Sampler {
       if (is_usable(rate2)) rates2.push_back(rate2);
     }
     if (!rates2.empty()) statistics_.light_body_time = 1 / std::sqrt(quantile(rates2, 0.5));
+    // Bodies that are just leaving a planet will soon be on longer orbits.
+    statistics_.light_body_time =
+        std::max(statistics_.light_body_time, statistics_.survey->typical_orbit_time / std::numbers::sqrt2);
   }
 
   const Snapshot& bodies_;
@@ -219,8 +215,14 @@ class Sampler {
 
 }  // namespace
 
-Statistics measure_statistics(const Snapshot& snapshot, bool point_masses) {
-  return Sampler(snapshot).measure(point_masses);
+Measurement Measurement::suited_to(const SimulationSettings& settings) {
+  const IntegratorInfo* named = named_integrator(settings);
+  return {settings.softening == 0 || (named != nullptr && named->is_for_point_masses), !settings.softening,
+          settings.potential};
+}
+
+Statistics measure_statistics(const Snapshot& snapshot, const SimulationSettings& settings) {
+  return Sampler(snapshot).measure(Measurement::suited_to(settings));
 }
 
 }  // namespace orrery

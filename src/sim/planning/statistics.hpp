@@ -1,24 +1,31 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
-#include "core/snapshot.hpp"
-#include "sim/forces/terms/force_terms.hpp"
+#include "core/simulation_settings.hpp"
+#include "sim/planning/survey/survey.hpp"
 
 namespace orrery {
-
-// Up to this many bodies with mass are a few-body problem.
-inline constexpr size_t kMostPointMasses = 100;
 
 // Two bodies, of which the first has mass.
 struct ClosePair {
   size_t first = 0;
   size_t second = 0;
   double separation = 0;
-  double pericenter = 0;  // if the two were alone
   double speed = 0;
   double mass = 0;    // of both
   double offset = 0;  // from the centre of mass
+};
+
+// All that measuring a system takes from the settings.
+struct Measurement {
+  bool seeks_close_pairs = false;  // even among very many bodies, where that takes a long sort
+  bool sets_softening = true;
+  std::string potential = "none";
+
+  static Measurement suited_to(const SimulationSettings& settings);
+  bool operator==(const Measurement&) const = default;
 };
 
 // What the defaults are chosen from. It is measured from the bodies as they are, and never saved.
@@ -30,15 +37,13 @@ struct Statistics {
   double gravitational_constant = 1;
   double total_mass = 0;
   Vec3d center_of_mass{};
-  double half_mass_radius =
-      0;  // where a few bodies hold nearly all the mass, the radius that holds half of N
+  double half_mass_radius = 0;  // of half of N, where a few bodies hold nearly all the mass
   double crossing_time = 0;
-  std::optional<double> stated_softening;  // the mass-weighted mean of the bodies' own
+  Measurement measurement;
+  std::shared_ptr<const survey::Survey> survey = std::make_shared<survey::Survey>();
 
-  bool has_galaxy_kinds = false;  // gas, dark matter, disc or bulge
   bool has_dominant_masses = false;
   bool has_radii = false;
-  double heaviest_mass = 0;
   double effective_count = 0;  // of equal masses that would be as grainy
 
   // Of the bodies with mass, from a sample.
@@ -62,8 +67,7 @@ struct Statistics {
   double pair_count() const { return static_cast<double>(count) * static_cast<double>(massive_count + 1); }
 };
 
-// Looking for close pairs takes a sort, so among very many bodies it is done only for `point_masses`.
-Statistics measure_statistics(const Snapshot& snapshot, bool point_masses = false);
+Statistics measure_statistics(const Snapshot& snapshot, const SimulationSettings& settings = {});
 
 // Fills in the closest and fastest pairs. Each of `heavy` is compared with every other body, and each of
 // `light` with its neighbours among them.

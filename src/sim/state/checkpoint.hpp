@@ -8,7 +8,7 @@
 
 namespace orrery {
 
-// The settings that were left on auto, with what they got. A restart under other forces chooses them again.
+// The settings that were left on auto, with what they got. See restore_plan.
 struct AutomaticChoices {
   SettingsText values;
 

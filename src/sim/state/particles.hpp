@@ -7,6 +7,7 @@
 // its row among the Labels, which stay on the host and are never touched by a step or a merger.
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -76,6 +77,10 @@ class Particles {
   size_t tracer_count() const { return count_ - massive_count(); }
   double total_mass() const { return totals_.mass; }
 
+  // Of the bodies' own softenings, if they have any. The least is among the softened bodies with mass.
+  double least_softening() const { return totals_.least_softening; }
+  double largest_softening() const { return totals_.largest_softening; }
+
   // In the order of for_each_column.
   double* mass() const { return columns_[0].values.data(); }
   Vec3d* position() const { return reinterpret_cast<Vec3d*>(columns_[1].values.data()); }
@@ -126,6 +131,24 @@ class Particles {
     other.row_.copy_from(exec, row_);
     other.index_.copy_from(exec, index_);
     return other;
+  }
+
+  // Becomes a table of some of another's bodies, with what gravity needs of them and no other column.
+  void copy_some(Exec& exec, const Particles& from, const uint32_t* slots, size_t count, size_t massive_count,
+                 double total_mass) {
+    const double* softening = from.find(kSofteningColumn);
+    if (columns_.empty()) {
+      add<double>(kMassColumn, false);
+      add<Vec3d>(kPositionColumn, false);
+      add<Vec3d>(kVelocityColumn, false);
+      if (softening != nullptr) add<double>(kSofteningColumn, false);
+    }
+    // With room to spare, since the count changes from call to call.
+    for (Column& column : columns_) column.values.resize(column.width * std::bit_ceil(count));
+    count_ = count;
+    totals_ = {total_mass, massive_count, from.least_softening(), from.largest_softening()};
+    exec.for_each(count, CopySome{slots, from.mass(), from.position(), from.velocity(), softening, mass(),
+                                  position(), velocity(), find(kSofteningColumn)});
   }
 
   // Slot k gets the body that was in order[k]. The bodies with mass must stay first.
@@ -210,13 +233,41 @@ class Particles {
   struct Totals {
     double mass = 0;
     size_t massive_count = 0;
+    double least_softening = INFINITY;
+    double largest_softening = 0;
 
-    ORRERY_HD Totals operator+(Totals b) const { return {mass + b.mass, massive_count + b.massive_count}; }
+    ORRERY_HD Totals operator+(Totals b) const {
+      return {mass + b.mass, massive_count + b.massive_count, std::fmin(least_softening, b.least_softening),
+              std::fmax(largest_softening, b.largest_softening)};
+    }
   };
 
   struct Weigh {
     const double* mass;
-    ORRERY_HD Totals operator()(size_t slot) const { return {mass[slot], mass[slot] > 0 ? 1U : 0U}; }
+    const double* softening;
+    ORRERY_HD Totals operator()(size_t slot) const {
+      const double length = softening != nullptr ? softening[slot] : 0;
+      return {mass[slot], mass[slot] > 0 ? 1U : 0U, mass[slot] > 0 && length > 0 ? length : INFINITY, length};
+    }
+  };
+
+  struct CopySome {
+    const uint32_t* slots;
+    const double* from_mass;
+    const Vec3d* from_position;
+    const Vec3d* from_velocity;
+    const double* from_softening;
+    double* mass;
+    Vec3d* position;
+    Vec3d* velocity;
+    double* softening;
+
+    ORRERY_HD void operator()(size_t k) const {
+      mass[k] = from_mass[slots[k]];
+      position[k] = from_position[slots[k]];
+      velocity[k] = from_velocity[slots[k]];
+      if (softening != nullptr) softening[k] = from_softening[slots[k]];
+    }
   };
 
   struct Number {
@@ -247,7 +298,9 @@ class Particles {
     return reinterpret_cast<T*>(columns_.back().values.data());
   }
 
-  void weigh(Exec& exec) { totals_ = exec.reduce(count_, Totals{}, Weigh{mass()}, std::plus<>()); }
+  void weigh(Exec& exec) {
+    totals_ = exec.reduce(count_, Totals{}, Weigh{mass(), find(kSofteningColumn)}, std::plus<>());
+  }
 
   // Turns a Lookup with no table into one with a table.
   void number(Exec& exec, Buffer<uint32_t, Exec>& numbers) {

@@ -55,12 +55,21 @@ class TrustPanel final : public Panel {
 
   void draw_verdict(App& app) const {
     const Health& health = *health_;
-    const ImU32 tint = !health.accurate ? color::kBad : health.cure.empty() ? color::kGood : color::kWarning;
-    paragraph(sentence_case(health.verdict), tint, health.cure.empty() ? kLargeText : kBodyText);
-    const Setup& setup = *app.status().setup;
-    const IntegratorInfo& integrator = *setup.plan.integrator;
-    tooltip(fmt::format("A run with {} is accurate while its energy error is under {:.0e}", integrator.name,
-                        integrator.rules->tolerance(setup.statistics)));
+    const bool is_all_well = health.accurate && health.cure.empty() && !health.inherits_a_fault;
+    const bool is_faulty = health.is_judged && !health.accurate;
+    if (health.is_judged || health.inherits_a_fault) {
+      paragraph(sentence_case(health.verdict),
+                is_all_well ? color::kGood
+                : is_faulty ? color::kBad
+                            : color::kWarning,
+                is_all_well ? kLargeText : kBodyText);
+    } else {
+      paragraph(sentence_case(health.verdict));
+    }
+    for (const Check& check : health.checks) {
+      if (check.holds() && is_faulty) continue;
+      paragraph(sentence_case(orrery::describe({&check, 1})));
+    }
     if (health.cure.empty()) return;
     if (button("Apply the cure", shared_width(1), Emphasis::Primary)) app.configure(health.cure);
     paragraph(fmt::format("Sets {}. The error made so far stays unless you rewind.", describe(health.cure)));

@@ -1,5 +1,8 @@
 #include "sim/forces/terms/force_terms.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "sim/forces/terms/term_table.hpp"
 
 namespace orrery {
@@ -63,7 +66,19 @@ double inner_rate2(const Term& term, std::span<const BodyState> sample, Vec3d sh
   const auto tenth = by_distance.begin() + std::ssize(sample) / 10;
   std::ranges::nth_element(by_distance, tenth);
   const BodyState& body = sample[tenth->second];
-  return term.rate2({body.position + shift, body.velocity, body.mass, g}, time);
+  terms::Probe<double> probe{body.position + shift, body.velocity, body.mass, g};
+  // One that leaves a cusp far faster than it could circle there is followed out to where it slows down.
+  const Vec3d outward = body.velocity - term.placement.velocity;
+  const double start = term.effect<double>(probe, time).potential;
+  for (int doublings = 0; doublings < 24; ++doublings) {
+    const terms::Effect<double> felt = term.effect<double>(probe, time);
+    const double distance = norm(probe.position - center);
+    const double speed2 = norm2(outward) - 2 * (felt.potential - start);
+    const double pull = norm(felt.acceleration);
+    if (!(speed2 > 16 * pull * distance) || term.placement.velocity != Vec3d{}) break;
+    probe.position += outward / std::sqrt(term.rate2(probe, time));
+  }
+  return term.rate2(probe, time);
 }
 
 }  // namespace
@@ -91,6 +106,22 @@ ForceTerms::ForceTerms(std::string_view potential, double damping, const Units& 
 }
 
 size_t ForceTerms::count() const { return list().size(); }
+
+std::string ForceTerms::remarks() const {
+  const auto name_of = [](const Term& term) {
+    return std::visit([](const auto& shape) { return shape.kInfo.name; }, term.shape);
+  };
+  std::string text;
+  for (const Term& term : list()) {
+    if (term.is_potential || symmetry_of(term) == Symmetry::Uniform) continue;
+    std::vector<std::string_view> hosts;
+    for (const Term* before = list().data(); before != &term; ++before) {
+      if (before->is_host_at(term.placement)) hosts.push_back(name_of(*before));
+    }
+    text += fmt::format("; {} acts in {}", name_of(term), fmt::join(hosts, " + "));
+  }
+  return text;
+}
 
 const std::vector<Term>& ForceTerms::list() const {
   static const std::vector<Term> kNone;

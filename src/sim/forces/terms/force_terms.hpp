@@ -24,9 +24,11 @@ struct BodyState {
 // The settings that decide a body's acceleration. What was worked out under one law is of no use under
 // another.
 struct ForceLaw {
-  double softening = 0;
+  double softening = 0;  // 0 if each body has its own
   double damping = 0;
   std::string potential = "none";
+  int64_t has_own_softenings = 0;
+  std::string softening_kernel = "plummer";
 
   bool operator==(const ForceLaw&) const = default;
 
@@ -35,6 +37,9 @@ struct ForceLaw {
     field("softening", self.softening);
     field("damping", self.damping);
     field("potential", self.potential);
+    if (field.version() < 2) return;
+    field("has_own_softenings", self.has_own_softenings);
+    field("softening_kernel", self.softening_kernel);
   }
 };
 
@@ -66,12 +71,16 @@ class ForceTerms {
   // Of the first potential, in whose frame the virial ratio is taken.
   Vec3d frame_velocity() const { return frame_velocity_; }
 
+  // What the text of the setting does not show, as clauses to go after it.
+  std::string remarks() const;
+
   const std::vector<terms::Term>& list() const;
   // Over the list itself, or over a copy of it in a device's memory.
   terms::TermSum sum(const terms::Term* copy = nullptr) const;
 
   Vec3d acceleration_at(Vec3d position, double time) const;  // by the potentials
-  // The time in which the potentials change for a body that is nearer a term's centre than nine in ten.
+  // The time in which the potentials change for a body that is nearer a term's centre than nine in ten, and
+  // is not just passing through it.
   double orbital_time(std::span<const BodyState> sample, double time) const;
   double strongest_drag(std::span<const BodyState> sample, double time) const;
 

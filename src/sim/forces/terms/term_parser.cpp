@@ -184,9 +184,7 @@ class Parser {
   Host host_at(const terms::Placement& place) const {
     Host host{.gravitational_constant = units_.gravitational_constant()};
     for (const Term& term : terms_) {
-      if (term.is_potential && term.placement.center == place.center &&
-          term.placement.velocity == place.velocity)
-        host.potentials.emplace_back(term).placement = {};
+      if (term.is_host_at(place)) host.potentials.emplace_back(term).placement = {};
     }
     return host;
   }

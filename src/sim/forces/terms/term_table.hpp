@@ -75,6 +75,11 @@ struct Term {
   bool is_potential = true;
   Shape shape;
 
+  // Whether a later term in this place, such as friction, acts in this one.
+  bool is_host_at(const Placement& place) const {
+    return is_potential && placement.center == place.center && placement.velocity == place.velocity;
+  }
+
   template <class Real>
   ORRERY_HD Effect<Real> effect(const Probe<Real>& body, Real time) const {
     const MovingFrame<Real> frame(placement, body.position, time);

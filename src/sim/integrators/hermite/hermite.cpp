@@ -13,8 +13,14 @@ namespace {
 
 class Rules final : public IntegratorRules {
  public:
-  Reasoned<double> accuracy(const Statistics& system) const override {
-    if (system.has_dominant_masses) return {0.025, "errors add up over many like orbits"};
+  Reasoned<double> accuracy(const Statistics& system, const Plan& /*plan*/) const override {
+    if (system.has_dominant_masses || has_satellites(system))
+      return {0.025, "errors add up over many like orbits"};
+    const auto is_lone_binary = [](const survey::SampledOrbit& orbit) {
+      return orbit.is_tight() && !orbit.is_among_many && orbit.bodies[1].mass > 0;
+    };
+    if (std::ranges::any_of(system.survey->orbits, is_lone_binary))
+      return {0.05, "errors add up over a binary's orbits"};
     return {0.14, "Aarseth's rule with the usual eta of 0.02"};
   }
 
@@ -23,8 +29,13 @@ class Rules final : public IntegratorRules {
     const double count = std::max<double>(system.massive_count, 64);
     const double clump_time = 4 * std::sqrt(system.spacing * std::cbrt(count) / system.high_acceleration);
     ShortestStep step{{0.2 * std::fmin(system.crossing_time, clump_time) / std::cbrt(count)}};
+    size_t satellites = 0;
+    for (const survey::Population& population : system.survey->populations)
+      satellites += population.is_satellites && population.mass > 0 ? population.count : 0;
+    if (!system.is_few() && 2 * satellites > system.massive_count) step.value = system.light_body_time / 4;
     step.offer(plan.terms.orbital_time(system.sample, system.time));
     if (system.has_dominant_masses) step.offer(system.light_body_time / 4);
+    step.offer(64 * fastest_satellite_time(system));
     // A power of two, so that whole times fall on whole steps.
     return {std::ldexp(1.0, std::ilogb(step.value)), "the longest; each body halves it as often as it needs"};
   }
@@ -32,16 +43,14 @@ class Rules final : public IntegratorRules {
   bool fills_a_gpu(const Statistics& system) const override { return system.pair_count() >= square(1000.0); }
   double tolerance(const Statistics& /*system*/) const override { return 1e-4; }
 
-  Advice blame(const Statistics& system, const Plan& plan, double error) const override {
+  Advice blame(const Statistics& system, const Plan& plan, double excess) const override {
     const std::string too_long = "the steps are too long for the closest pairs";
-    const double by_default = accuracy(system).value;
+    const double by_default = accuracy(system, plan).value;
     if (plan.accuracy > by_default) return {too_long, {{"accuracy", "auto"}}};
     if (plan.accuracy < 0.01)
       return {"a pair passed so close that rounding spoiled its energy", {{"merge", "true"}}};
     if (!system.is_few())
-      return {
-          too_long,
-          {{"accuracy", shortened(plan.accuracy, by_default, *plan.integrator, tolerance(system), error)}}};
+      return {too_long, {{"accuracy", shortened(plan.accuracy, by_default, *plan.integrator, excess)}}};
     return {too_long,
             {{"integrator", std::string(integrator_for(Regime::FewBody).name)},
              {"dt", "auto"},
@@ -73,7 +82,7 @@ IntegratorInfo hermite_info() {
           .description = "Fourth order with a step for each body, for star clusters",
           .order = 4,
           .default_for = Regime::Collisional,
-          .adapts = true,
+          .is_for_point_masses = true,
           .uses_solver = false,
           .has_single_on_cpu = false,
           .rules = &kRules,

@@ -12,8 +12,7 @@
 #include <cstring>
 
 #include "exec/greatest.hpp"
-#include "sim/integrators/hermite/hermite_passes.hpp"
-#include "sim/integrators/integrator.hpp"
+#include "sim/integrators/hermite/contact_watch.hpp"
 
 namespace orrery {
 namespace hermite {
@@ -54,7 +53,7 @@ struct Saved {
   double accuracy = 0;
   std::vector<double> memory;  // a Memory for each slot
 
-  static constexpr int64_t kVersion = 1;
+  static constexpr int64_t kVersion = 2;
   template <class Self, class Field>
   static void visit(Self& self, Field& field) {
     ForceLaw::visit(self.law, field);
@@ -68,28 +67,44 @@ struct Saved {
 template <class Exec>
 class Hermite final : public Integrator<Exec> {
  public:
-  explicit Hermite(const System<Exec>& system) : system_(system), steps_(system.clock, system.plan.dt) {}
+  explicit Hermite(const System<Exec>& system) : system_(system), spans_(system), watch_(system) {}
 
   void advance(int64_t max_steps, double until) override {
-    for (int64_t left = steps_.fitting(max_steps, until); left > 0; --left) {
-      system_.clock.work += integrate(system_.bodies, system_.plan.dt);
-      remembered_.swap(memory_);
-      steps_.count(1);
-    }
+    spans_.advance(
+        max_steps, until, [&] { return system_.plan.dt; },
+        [&](double span) { return integrate(system_.bodies, span, system_.plan.settings.merge); },
+        [&] {
+          put(system_.bodies);
+          remembered_.swap(memory_);
+        });
   }
 
   void advance_copy(Particles<Exec>& copy, double time) override {
     // A time that a step passed by rounding alone has been reached.
-    if (time > system_.clock.time) integrate(copy, time - system_.clock.time);
+    if (time <= system_.clock.time) return;
+    integrate(copy, time - system_.clock.time, false);
+    put(copy);
   }
 
   void after_mergers(bool /*accelerations_hold*/) noexcept override {
     remembered_.resize(0);
     sum_.reset();
+    spans_.forget();
   }
 
+  void before_losses(const uint8_t* is_kept) override {
+    const size_t count = remembered_.size();
+    if (count == 0) return;
+    const size_t kept = select_flagged(system_.exec, is_kept, count, active_.resize(count));
+    gather(system_.exec, kept, remembered_.data(), {active_.data()}, memory_.resize(kept));
+    remembered_.swap(memory_);
+    sum_.reset();
+  }
+
+  std::optional<double> contact_horizon() override { return spans_.contact_horizon(); }
+
   void save(Archive& archive) override {
-    steps_.save(archive);
+    spans_.save(archive);
     if (remembered_.size() == 0) return;
     hermite::Saved saved{system_.plan.law(), system_.plan.accuracy,
                          std::vector<double>(remembered_.size() * kNumbersPerBody)};
@@ -100,7 +115,7 @@ class Hermite final : public Integrator<Exec> {
   }
 
   void restore(Archive& archive) override {
-    steps_.restore(archive);
+    spans_.restore(archive);
     const std::optional saved = archive.get<hermite::Saved>("hermite");
     if (!saved || saved->law != system_.plan.law() || saved->accuracy != system_.plan.accuracy) return;
     const size_t count = system_.bodies.size();
@@ -126,51 +141,83 @@ class Hermite final : public Integrator<Exec> {
 
   using Queue = std::array<Block, kQueued + 1>;
 
-  // Returns the work that the terms did.
-  double integrate(Particles<Exec>& bodies, double span) {
-    return system_.forces.terms().empty() ? integrate<false>(bodies, span) : integrate<true>(bodies, span);
+  void put(Particles<Exec>& bodies) {
+    system_.exec.copy(bodies.position(), position_.data(), bodies.size());
+    system_.exec.copy(bodies.velocity(), velocity_.data(), bodies.size());
+  }
+
+  Attempt integrate(const Particles<Exec>& bodies, double span, bool watches) {
+    return system_.forces.terms().empty() && !watches ? integrate<false>(bodies, span, watches)
+                                                      : integrate<true>(bodies, span, watches);
   }
 
   template <bool kHasTerms>
-  double integrate(Particles<Exec>& bodies, double span) {
+  Attempt integrate(const Particles<Exec>& bodies, double span, bool watches) {
     Exec& exec = system_.exec;
     const size_t count = bodies.size();
-    const hermite::Stars stars{bodies.mass(),         position_.resize(count), velocity_.resize(count),
-                               memory_.resize(count), due_.resize(count),      step_.resize(count),
-                               work_.resize(count),   system_.clock.time,      span / hermite::kSpanTicks};
+    const hermite::Stars stars{bodies.mass(),
+                               position_.resize(count),
+                               position_low_.resize(count),
+                               velocity_.resize(count),
+                               memory_.resize(count),
+                               due_.resize(count),
+                               step_.resize(count),
+                               work_.resize(count),
+                               system_.clock.time,
+                               span / hermite::kSpanTicks};
     Block* const first = queue_.resize(1)->data();
     if (!sum_) sum_.emplace(system_.forces.make_jerk_sum());
-    Predict predict{stars, sum_->prepare(bodies.sources(), count), bodies.massive_count(),
-                    active_.resize(count)};
+    Predict predict{stars, sum_->prepare(bodies.sources(), count, system_.forces.softening(bodies)),
+                    bodies.massive_count(), active_.resize(count)};
     hermite::Correct<kHasTerms> correct = corrector<kHasTerms>(stars);
 
     Queue queue;
     exec.copy(queue_.data(), &queue, 1);
     exec.for_each(count, hermite::Load{stars, bodies.position(), bodies.velocity(),
                                        remembered_.size() > 0 ? remembered_.data() : nullptr, first});
+    if (watches) {
+      watch_.start(stars, active_.data());
+      correct.hit = watch_.hits();
+      // With no forces yet, the first block is at the start and takes in everyone.
+      const Block start{0};
+      exec.copy(start_.resize(1), &start, 1);
+      if (remembered_.size() > 0) watch_.look(start_.data(), first, true);
+    }
     for (size_t taken = kQueued;; taken += kQueued) {
       for (size_t k = 0; k < kQueued; ++k) {
         predict.block = correct.block = first + k;
         if (!block_step(predict, correct)) break;
+        if (watches) watch_.look(first + k, first + k + 1, false);
       }
       queue = exec.read(queue_.data());
       const double done = static_cast<double>(queue.back().time) / hermite::kSpanTicks;
       const bool is_stuck = std::ranges::min(queue, {}, &Block::stuck).stuck != hermite::kNoSlot;
       if (is_stuck || (taken >= kTrialBlocks && static_cast<double>(taken) > done * kMostBlocks))
-        throw stall(stars);
+        throw stall(stars, stars.start_time + static_cast<double>(queue.front().time) * stars.tick);
       if (queue.back().time > hermite::kSpanTicks) break;
       exec.yield(done);
       queue = {queue.back()};
       exec.copy(queue_.data(), &queue, 1);
     }
 
-    const double work = hermite::total_work(exec, count, stars);
-    if (!std::isfinite(work))
+    Attempt attempt{span};
+    if (const hermite::Cut cut = watches ? watch_.cut() : hermite::Cut{}; cut.step != hermite::kNoTick) {
+      attempt.contact_horizon = static_cast<double>(cut.step) * stars.tick / 8;
+      if (cut.time < hermite::kSpanTicks) {
+        attempt.length = static_cast<double>(cut.time) * stars.tick;
+        watch_.make_all_due(cut.time);
+        queue = {Block{cut.time}};
+        exec.copy(queue_.data(), &queue, 1);
+        predict.block = correct.block = first;
+        block_step(predict, correct);
+      }
+    }
+    if (watches) attempt.losses = watch_.losses();
+    attempt.work = hermite::total_work(exec, count, stars);
+    if (!std::isfinite(attempt.work))
       throw Overflow{index_of_greatest(exec, count, hermite::Speed2{bodies.velocity()})};
     exec.yield(1);
-    exec.copy(bodies.position(), stars.position, count);
-    exec.copy(bodies.velocity(), stars.velocity, count);
-    return work;
+    return attempt;
   }
 
   // Returns false if the span is known to have ended.
@@ -209,24 +256,29 @@ class Hermite final : public Integrator<Exec> {
             .many_steps = 50 * std::cbrt(std::max<double>(bodies.massive_count(), 64)),
             .mean_gm = gm / std::max<double>(bodies.massive_count(), 1),
             .typical_acceleration = gm / square(plan.scales.length),
-            .rounding = is_single ? 0x1p-24 : 0x1p-53};
+            .rounding = is_single ? 0x1p-24 : 0x1p-53,
+            .block = nullptr,
+            .hit = nullptr};
   }
 
-  Stall stall(const hermite::Stars& stars) {
+  Stall stall(const hermite::Stars& stars, double time) {
     Exec& exec = system_.exec;
     const size_t slot = index_of_greatest(exec, system_.bodies.size(), hermite::InverseStep{stars.memory});
     const size_t sources = system_.bodies.massive_count();
     // Alone among the masses, a body can be held up only by a term.
     const bool has_others = sources > (slot < sources ? 1 : 0);
-    return {slot, has_others ? index_of_greatest(exec, sources, hermite::TidalStrength{stars, slot}) : slot};
+    return {slot, has_others ? index_of_greatest(exec, sources, hermite::TidalStrength{stars, slot}) : slot,
+            time};
   }
 
   System<Exec> system_;
-  FixedSteps steps_;
+  Spans<Exec> spans_;
+  hermite::ContactWatch<Exec> watch_;
   std::optional<JerkSum<Exec>> sum_;
   Buffer<hermite::Memory, Exec> remembered_;  // at the end of the last whole step; empty before the first
 
   Buffer<Vec3d, Exec> position_;
+  Buffer<Vec3d, Exec> position_low_;
   Buffer<Vec3d, Exec> velocity_;
   Buffer<hermite::Memory, Exec> memory_;
   Buffer<Tick, Exec> due_;
@@ -234,6 +286,7 @@ class Hermite final : public Integrator<Exec> {
   Buffer<double, Exec> work_;
   Buffer<uint32_t, Exec> active_;
   Buffer<Queue, Exec> queue_;
+  Buffer<Block, Exec> start_;
 };
 
 }  // namespace orrery

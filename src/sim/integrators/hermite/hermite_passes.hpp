@@ -22,6 +22,9 @@ struct Block {
   Tick time = kNoTick;
   uint32_t active = 0;
   uint32_t stuck = kNoSlot;  // a body that wants less than a tick
+  // If any step is very short, its exponent and then the body's slot. Separations are measured from that
+  // body, so that its close partner is not lost in the rounding of their coordinates.
+  Tick finest = kNoTick;
 };
 
 // What a body carries from one step to the next, beside its position and velocity.
@@ -35,6 +38,7 @@ struct Memory {
 struct Stars {
   const double* mass;
   Vec3d* position;
+  Vec3d* position_low;  // what rounding has taken from it
   Vec3d* velocity;
   Memory* memory;
   Tick* due;
@@ -43,11 +47,12 @@ struct Stars {
   double start_time;
   double tick;
 
-  ORRERY_HD Vec3d position_after(size_t slot, double h) const {
+  ORRERY_HD Vec3d travel(size_t slot, double h) const {
     const Derivatives& last = memory[slot].last;
-    return position[slot] +
-           h * (velocity[slot] + (h / 2) * (last.acceleration + (h * (1.0 / 3)) * last.jerk));
+    return h * (velocity[slot] + (h / 2) * (last.acceleration + (h * (1.0 / 3)) * last.jerk));
   }
+
+  ORRERY_HD Vec3d position_after(size_t slot, double h) const { return position[slot] + travel(slot, h); }
 
   ORRERY_HD Vec3d velocity_after(size_t slot, double h) const {
     const Derivatives& last = memory[slot].last;
@@ -60,6 +65,8 @@ struct Stars {
     // A NaN keeps the longest step, and is found at the end of the span.
     if (wanted < static_cast<double>(ticks)) ticks = wanted >= 1 ? Tick{1} << std::ilogb(wanted) : 1;
     if (wanted < 1) atomic_min(&next->stuck, static_cast<uint32_t>(slot));
+    if (ticks < kSpanTicks >> 14)
+      atomic_min(&next->finest, static_cast<Tick>(std::ilogb(static_cast<double>(ticks))) << 32 | slot);
     step[slot] = ticks;
     due[slot] = now + ticks;
     atomic_min(&next->time, now + ticks);
@@ -76,6 +83,7 @@ struct Load {
   ORRERY_HD void operator()(size_t slot) const {
     stars.position[slot] = position[slot];
     stars.velocity[slot] = velocity[slot];
+    stars.position_low[slot] = {};
     stars.work[slot] = 0;
     stars.memory[slot] = memory != nullptr ? memory[slot] : Memory{};
     if (memory != nullptr) return stars.schedule(slot, 0, first);
@@ -100,11 +108,18 @@ struct Predict {
     if (due != now && slot >= sources) return;
     if (due == now) active[atomic_add(&block->active, 1U)] = static_cast<uint32_t>(slot);
     const double h = static_cast<double>(static_cast<int64_t>(now - (due - stars.step[slot]))) * stars.tick;
-    store(slot, stars.mass[slot], stars.position_after(slot, h), stars.velocity_after(slot, h));
+    Vec3d place = stars.position[slot];
+    Vec3d travel = stars.travel(slot, h);
+    if (const Tick finest = block->finest; finest != kNoTick) {
+      place -= stars.position[static_cast<uint32_t>(finest)];
+      travel += stars.position_low[slot];
+    }
+    store(slot, stars.mass[slot], place + travel, stars.velocity_after(slot, h));
   }
 };
 
-// The terms are compiled out where there are none, since their registers would slow the GPU's kernel.
+// Terms and contacts are compiled out where there are none, since their registers would slow the GPU's
+// kernel.
 template <bool kHasTerms>
 struct Correct {
   Stars stars;
@@ -119,8 +134,13 @@ struct Correct {
   double typical_acceleration;
   double rounding;  // of the forces
   Block* block;
+  const Tick* hit;  // kNoTick, or else the body has hit another and rests. Null if none can
 
   ORRERY_HD void operator()(uint32_t slot, Derivatives end) const {
+    if (kHasTerms && hit != nullptr && hit[slot] != kNoTick) {
+      stars.memory[slot].wanted_step = INFINITY;
+      return stars.schedule(slot, block->time, block + 1);
+    }
     const double h = static_cast<double>(static_cast<int64_t>(stars.step[slot])) * stars.tick;
     if constexpr (kHasTerms) add_terms(slot, h, end);
     const Derivatives start = stars.memory[slot].last;
@@ -159,7 +179,11 @@ struct Correct {
     const Vec3d v0 = stars.velocity[slot];
     const Vec3d v1 =
         v0 + ((h / 2) * (start.acceleration + end.acceleration) + bend * (start.jerk - end.jerk));
-    stars.position[slot] += (h / 2) * (v0 + v1) + bend * (start.acceleration - end.acceleration);
+    const Vec3d before = stars.position[slot];
+    const Vec3d travel =
+        stars.position_low[slot] + ((h / 2) * (v0 + v1) + bend * (start.acceleration - end.acceleration));
+    const Vec3d after = stars.position[slot] = before + travel;
+    stars.position_low[slot] = travel - (after - before);
     stars.velocity[slot] = v1;
     if (!books_work) return;
     const Dual last = power(slot, end.acceleration, now());

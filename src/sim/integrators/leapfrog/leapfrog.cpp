@@ -10,27 +10,33 @@
 namespace orrery {
 namespace {
 
-// A pair that falls almost straight is followed only part of the way, or the step would be useless.
-double pericenter_time(const Statistics& system, const Plan& plan) {
-  if (!system.fastest_pair) return 0;
-  const ClosePair& pair = *system.fastest_pair;
-  const double distance = std::hypot(std::max(pair.pericenter, pair.separation / 500), plan.softening);
-  return distance * std::sqrt(distance / (system.gravitational_constant * pair.mass));
-}
+constexpr double kUsualAccuracy = 0.3;
 
 class Rules final : public IntegratorRules {
  public:
+  Reasoned<double> accuracy(const Statistics& /*system*/, const Plan& plan) const override {
+    if (plan.settings.dt) return {};
+    return {kUsualAccuracy, "each body halves the step as often as it needs"};
+  }
+
   Reasoned<double> step(const Statistics& system, const Plan& plan) const override {
+    Reasoned<double> step = usual_step(system, plan);
+    if (plan.accuracy > 0) step.value *= plan.accuracy / kUsualAccuracy;
+    return step;
+  }
+
+  // For most of the bodies. The rest divide it.
+  static Reasoned<double> usual_step(const Statistics& system, const Plan& plan) {
     ShortestStep step{{system.crossing_time / 100, "from the crossing time"}};
     step.offer(plan.terms.orbital_time(system.sample, system.time) / 8,
                "to follow orbits in the fixed potential");
     step.offer(0.05 / plan.terms.strongest_drag(system.sample, system.time),
                "to follow the damping or friction");
-    if (system.is_few() || (system.has_dominant_masses && plan.softening == 0)) {
-      step.offer(fastest_pair_time(system, plan) / 100, "a hundredth of the fastest pair's time scale");
-      step.offer(pericenter_time(system, plan) / 100,
-                 "to follow the fastest pair through its closest approach");
-      step.offer(system.light_body_time / 20, "to follow a typical orbit");
+    step.offer(256 * fastest_satellite_time(system), "to keep the fastest orbit's own steps in bounds");
+    if (system.is_few() || (system.has_dominant_masses && 100 * plan.softening < system.typical_offset)) {
+      if (system.count <= kMostPointMasses)
+        step.offer(fastest_pair_time(system, plan) / 110, "to follow the fastest pair");
+      step.offer(system.light_body_time / 110, "to follow a typical orbit");
       return step;
     }
     const double length = plan.softening > 0 ? plan.softening : system.spacing / 10;
@@ -44,8 +50,6 @@ class Rules final : public IntegratorRules {
     const double leniency = std::max(1.0, std::sqrt(system.effective_count / 5e4));
     step.offer(0.6 * leniency * length / (system.speed * std::sqrt(shrinkage)),
                fmt::format("to follow bodies that pass each other within the softening{}", when));
-    step.offer(0.3 * length * std::sqrt(length / (system.gravitational_constant * system.heaviest_mass)),
-               "to follow orbits round the heaviest body");
     // In equilibrium the errors of bodies on their way in and out cancel. Far from it they do not.
     step.value /= 1 + 2.5 * std::clamp(std::abs(system.virial_ratio - 1) - 0.25, 0.0, 0.75);
     return step;
@@ -54,17 +58,22 @@ class Rules final : public IntegratorRules {
   bool fills_a_gpu(const Statistics& system) const override { return system.pair_count() >= square(512.0); }
   double tolerance(const Statistics& /*system*/) const override { return 1e-3; }
 
-  Advice blame(const Statistics& system, const Plan& plan, double error) const override {
-    if (!system.is_few() && plan.softening > 0) {
+  Advice blame(const Statistics& system, const Plan& plan, double excess) const override {
+    const IntegratorInfo& suited = integrator_for(
+        regime_of(system,
+                  {.softening = plan.has_own_softenings ? std::nullopt : std::optional(plan.softening)})
+            .value);
+    if (plan.accuracy > 0 && &suited == plan.integrator) {
       return {
-          "the step is too long for the densest part",
-          {{"dt", shortened(plan.dt, step(system, plan).value, *plan.integrator, tolerance(system), error)}}};
+          "the steps are too long",
+          {{"accuracy", shortened(plan.accuracy, kUsualAccuracy, *plan.integrator, excess)}, {"dt", "auto"}}};
     }
+    if (&suited == plan.integrator && plan.softening > 0)
+      return {"the step is too long for the densest part", {{"dt", "auto"}}};
     const std::string verdict = system.massive_count > 1 || !plan.terms.has_potentials()
                                     ? "the step is too long for the closest pair"
                                     : "the step is too long for the fastest orbit";
-    const IntegratorInfo& suited = integrator_for(regime_of(system, {.softening = 0}).value);
-    if (&suited == plan.integrator) return {verdict, {{"softening", "auto"}, {"dt", "auto"}}};
+    if (&suited == plan.integrator) return {verdict, {{"dt", "auto"}}};
     return {verdict, {{"integrator", std::string(suited.name)}, {"dt", "auto"}}};
   }
 };
@@ -76,7 +85,7 @@ IntegratorFactory<CudaExec> make_cuda_leapfrog;
 IntegratorInfo leapfrog_info() {
   static const Rules kRules;
   return {.name = "leapfrog",
-          .description = "Kick-drift-kick with one fixed step, for galaxies",
+          .description = "Kick-drift-kick with block steps, for galaxies",
           .order = 2,
           .default_for = Regime::Collisionless,
           .rules = &kRules,

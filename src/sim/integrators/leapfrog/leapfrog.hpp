@@ -2,13 +2,14 @@
 
 // Kick-drift-kick leapfrog: second order, symplectic and reversible, with one force evaluation a step.
 // Forces that depend on velocity act alone for half a step on either side, which keeps the order.
+//
+// This file takes the steps that all bodies share, many at a time. When a body wants a shorter one, the step
+// goes to block_steps.hpp.
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "core/arithmetic.hpp"
-#include "sim/integrators/integrator.hpp"
+#include "sim/integrators/leapfrog/block_steps.hpp"
 
 namespace orrery {
 namespace leapfrog {
@@ -16,65 +17,12 @@ namespace leapfrog {
 // The pair's own forces cancel in the mean, so a merged body inherits the right acceleration.
 inline const ColumnOf<Vec3d> kAcceleration{{.name = "acceleration", .on_merge = OnMerge::MassWeighted}};
 
-// The work on each body between two force evaluations.
-struct KickDrift {
-  Vec3d* position;
-  Vec3d* velocity;
-  const Vec3d* acceleration;
-  double dt;
-  bool ends_a_step;
-
-  // Fused by hand: left to the compiler, the rounding would depend on which pass closes a step.
-  ORRERY_HD Vec3d kick(Vec3d v, size_t i) const {
-    const Vec3d a = acceleration[i];
-    return {std::fma(a.x, dt / 2, v.x), std::fma(a.y, dt / 2, v.y), std::fma(a.z, dt / 2, v.z)};
-  }
-
-  // One pass ends the last step and begins the next.
-  ORRERY_HD void operator()(size_t i) const {
-    const Vec3d middle = kick(ends_a_step ? kick(velocity[i], i) : velocity[i], i);
-    velocity[i] = middle;
-    position[i] += middle * dt;
-  }
-};
-
-inline constexpr size_t kAllFinite = std::numeric_limits<size_t>::max();
-
-// Ends the last step. Returns the first body that overflowed, or kAllFinite.
-template <class Exec>
-size_t close_step(Exec& exec, size_t count, const KickDrift& pass) {
-  const auto kick = [=] ORRERY_HD(size_t i) {
-    pass.velocity[i] = pass.kick(pass.velocity[i], i);
-    return is_finite(pass.velocity[i]) && is_finite(pass.position[i]) ? size_t{kAllFinite} : i;
-  };
-  return exec.reduce(count, kAllFinite, kick, [] ORRERY_HD(size_t a, size_t b) { return a < b ? a : b; });
-}
-
-// Lets the dissipative terms act for a time h at one end of a step. Returns the work that they do, with that
-// of the moving potentials by the trapezoid rule.
-template <class Exec>
-double dissipate(Exec& exec, Particles<Exec>& bodies, const terms::TermSum& terms, bool terms_move,
-                 double time, double h) {
-  const Weights weight = bodies.weights();
-  const double* mass = bodies.mass();
-  const Vec3d* position = bodies.position();
-  Vec3d* velocity = bodies.velocity();
-  const auto work = [=] ORRERY_HD(size_t i) {
-    const Vec3d before = velocity[i];
-    const Vec3d after = velocity[i] = terms.dissipate(position[i], before, mass[i], time, h);
-    if (weight(i) == 0) return 0.0;
-    const double power = terms_move ? terms.potentials(position[i], time).power : 0;
-    return weight(i) * (dot(after - before, after + before) / 2 + h * power);
-  };
-  return exec.reduce(bodies.size(), 0.0, work, std::plus<>());
-}
-
 // After mergers the accelerations are inherited, not evaluated again, so a restart needs them.
 struct Inherited {
   ForceLaw law;
   std::vector<Vec3d> acceleration;  // by slot
 
-  static constexpr int64_t kVersion = 1;
+  static constexpr int64_t kVersion = 2;
   template <class Self, class Field>
   static void visit(Self& self, Field& field) {
     ForceLaw::visit(self.law, field);
@@ -87,39 +35,62 @@ struct Inherited {
 template <class Exec>
 class Leapfrog final : public Integrator<Exec> {
  public:
-  explicit Leapfrog(const System<Exec>& system) : system_(system), steps_(system.clock, system.plan.dt) {}
+  explicit Leapfrog(const System<Exec>& system)
+      : system_(system), steps_(system.clock, system.plan.dt), blocks_(system) {}
 
   void advance(int64_t max_steps, double until) override {
-    int64_t left = steps_.fitting(max_steps, until);
-    for (int64_t batch = batch_size(); left > 0;) {
-      const int64_t steps = std::min(batch, left);
-      const size_t overflowed = try_steps(steps);
-      if (overflowed == leapfrog::kAllFinite) {
-        left -= steps;
-      } else if (steps > 1) {
-        batch = 1;  // go again one by one, to keep every good step
-      } else {
-        throw Overflow{overflowed};
+    for (bool may_batch = true; max_steps > 0;) {
+      const int64_t steps = may_batch ? std::min(batch_size(), steps_.fitting(max_steps, until)) : 1;
+      if (steps > 1) {
+        // Otherwise they are taken again one by one, to keep every good step.
+        const bool held = try_batch(steps);
+        max_steps -= held ? steps : 0;
+        may_batch = held || adapts();
+        continue;
       }
+      const double dt = adapted_step().value_or(system_.plan.dt);
+      if (!steps_.fits(dt, until)) return;
+      take_step(dt);
+      --max_steps;
     }
   }
 
   void advance_copy(Particles<Exec>& copy, double time) override {
     const Vec3d* now = acceleration();
     system_.exec.copy(copy.scratch(leapfrog::kAcceleration), now, copy.size());
-    const size_t overflowed = run(copy, time - system_.clock.time, 1).overflowed;
+    const size_t overflowed = step_once(copy, time - system_.clock.time, time).overflowed;
     if (overflowed != leapfrog::kAllFinite) throw Overflow{overflowed};
+  }
+
+  // Contacts are looked for between whole steps, so those must follow the approach of every pair.
+  std::optional<double> adapted_step() override {
+    constexpr double kMostStepsOfAPair = 20;
+    if (!adapts() || !system_.plan.settings.merge || blocks_.lookout()) return {};
+    if (!next_step_) {
+      const double steps2 = blocks_.census(system_.bodies, acceleration(), system_.plan.dt).pair_steps2;
+      const double excess = std::sqrt(steps2) / kMostStepsOfAPair;
+      next_step_ =
+          excess > 1 ? std::ldexp(system_.plan.dt, -1 - std::min(std::ilogb(excess), 30)) : system_.plan.dt;
+    }
+    return next_step_;
   }
 
   void release_scratch() override {
     position_before_ = {};
     velocity_before_ = {};
     acceleration_before_ = {};
+    blocks_.release_scratch();
   }
 
   const Vec3d* before_mergers() override { return acceleration(); }
   void after_mergers(bool accelerations_hold) noexcept override {
     state_ = accelerations_hold ? State::Inherited : State::Unknown;
+    before_losses(nullptr);
+  }
+
+  void before_losses(const uint8_t* /*is_kept*/) noexcept override {
+    blocks_.forget();
+    next_step_.reset();
   }
 
   void save(Archive& archive) override {
@@ -144,19 +115,21 @@ class Leapfrog final : public Integrator<Exec> {
   // Of the column of accelerations.
   enum class State { Unknown, Evaluated, Inherited };
 
-  struct Outcome {
-    size_t overflowed;
-    double work;
-  };
+  using Outcome = leapfrog::Outcome;
+
+  bool adapts() const { return system_.plan.accuracy > 0; }
 
   // Steps in a batch share one backup and one wait for the device. A batch takes some milliseconds.
-  int64_t batch_size() const {
+  int64_t batch_size() {
     constexpr double kPairsPerBatch = Exec::kIsGpu ? 0x1p35 : 0x1p25;
     if (system_.plan.terms.do_work()) return 1;  // it is booked after each step
+    if (adapts() && !blocks_.lookout()) return 1;
     // Moving a body costs as much as a few hundred pairs.
     const double pairs = static_cast<double>(system_.bodies.size()) *
                          static_cast<double>(system_.bodies.massive_count() + 256);
-    return static_cast<int64_t>(std::clamp(kPairsPerBatch / pairs, 1.0, 1024.0));
+    // A batch in which a body wants a shorter step is wasted.
+    const double likely = adapts() ? static_cast<double>(shared_steps_) / 16 : 1024;
+    return static_cast<int64_t>(std::clamp(std::min(kPairsPerBatch / pairs, likely), 1.0, 1024.0));
   }
 
   // At the end of the last whole step.
@@ -174,34 +147,67 @@ class Leapfrog final : public Integrator<Exec> {
     return column;
   }
 
-  // There is only one step if the terms do work, or else nothing depends on the time.
-  Outcome run(Particles<Exec>& bodies, double dt, int64_t steps) {
+  // There is only one step if the terms do work, or else nothing depends on the time. `end` is the very time
+  // that a restart would evaluate the forces at.
+  Outcome share_steps(Particles<Exec>& bodies, double dt, double end, int64_t steps,
+                      const leapfrog::Lookout& lookout = {}) {
     Exec& exec = system_.exec;
-    const ForceTerms& terms = system_.plan.terms;
-    const double start = system_.clock.time;
-    // The very time that a restart would evaluate these forces at.
-    const double end = &bodies == &system_.bodies ? steps_.time_after(1) : start + dt;
-    const auto dissipate = [&](double time) {
-      return terms.do_work()
-                 ? leapfrog::dissipate(exec, bodies, system_.forces.terms(), terms.move(), time, dt / 2)
-                 : 0;
-    };
     Vec3d* acceleration = bodies.scratch(leapfrog::kAcceleration);
-    leapfrog::KickDrift pass{bodies.position(), bodies.velocity(), acceleration, dt, false};
+    leapfrog::KickDrift pass{bodies.position(), bodies.velocity(), acceleration, dt, false, lookout};
     const auto step = [&] {
       exec.for_each(bodies.size(), pass);
       system_.forces.evaluate(bodies, end, acceleration);
     };
-    const double work = dissipate(start);
+    const double work = blocks_.dissipate(bodies, nullptr, system_.clock.time, dt / 2);
     step();
     pass.ends_a_step = true;
     system_.forces.repeat(bodies, steps - 1, step);
-    const size_t overflowed = leapfrog::close_step(exec, bodies.size(), pass);
-    return {overflowed, work + dissipate(end)};
+    const size_t overflowed =
+        exec.reduce(bodies.size(), leapfrog::kAllFinite, leapfrog::CloseStep{pass}, leapfrog::Least{});
+    return {overflowed, work + blocks_.dissipate(bodies, nullptr, end, dt / 2)};
   }
 
-  // Takes all of the steps or none.
-  size_t try_steps(int64_t steps) {
+  Outcome step_once(Particles<Exec>& bodies, double dt, double end) {
+    Vec3d* acceleration = bodies.scratch(leapfrog::kAcceleration);
+    const leapfrog::Census found =
+        adapts() && dt > 0 ? blocks_.census(bodies, acceleration, dt) : leapfrog::Census{};
+    if (found.wanting == 0) return share_steps(bodies, dt, end, 1);
+    shared_steps_ = 0;
+    return blocks_.step(bodies, acceleration, found, dt, end);
+  }
+
+  void take_step(double dt) {
+    Outcome outcome;
+    const bool held = all_or_nothing([&] {
+      outcome = step_once(system_.bodies, dt, steps_.end_of(dt));
+      return outcome.overflowed == leapfrog::kAllFinite;
+    });
+    if (!held) throw Overflow{outcome.overflowed};
+    system_.clock.work += outcome.work;
+    steps_.count_one(dt);
+    ++shared_steps_;
+  }
+
+  bool try_batch(int64_t steps) {
+    Exec& exec = system_.exec;
+    leapfrog::Lookout lookout;
+    if (adapts()) {
+      lookout = *blocks_.lookout();
+      exec.zero(lookout.has_found = has_found_.resize(1), 1);
+    }
+    const bool held = all_or_nothing([&] {
+      const Outcome outcome =
+          share_steps(system_.bodies, system_.plan.dt, steps_.time_after(1), steps, lookout);
+      return outcome.overflowed == leapfrog::kAllFinite && !(adapts() && exec.read(lookout.has_found) != 0);
+    });
+    shared_steps_ = held ? shared_steps_ + steps : 0;
+    if (held) steps_.count(steps);
+    return held;
+  }
+
+  // Puts the bodies back if `work` throws or returns false.
+  template <class Work>
+  bool all_or_nothing(const Work& work) {
     Exec& exec = system_.exec;
     Particles<Exec>& bodies = system_.bodies;
     const size_t count = bodies.size();
@@ -216,25 +222,28 @@ class Leapfrog final : public Integrator<Exec> {
       if (state_ == State::Inherited) return exec.copy(column, acceleration_before_.data(), count);
       state_ = State::Unknown;
     };
-    Outcome outcome{};
+    bool held = false;
     try {
-      outcome = run(bodies, system_.plan.dt, steps);
+      held = work();
     } catch (...) {
       roll_back();
       throw;
     }
-    if (outcome.overflowed != leapfrog::kAllFinite) {
+    if (held) {
+      state_ = State::Evaluated;
+      next_step_.reset();
+    } else {
       roll_back();
-      return outcome.overflowed;
     }
-    state_ = State::Evaluated;
-    system_.clock.work += outcome.work;
-    steps_.count(steps);
-    return leapfrog::kAllFinite;
+    return held;
   }
 
   System<Exec> system_;
   FixedSteps steps_;
+  leapfrog::BlockSteps<Exec> blocks_;
+  std::optional<double> next_step_;
+  int64_t shared_steps_ = 256;  // in a row, or so it is hoped at first
+  Buffer<uint32_t, Exec> has_found_;
   State state_ = State::Unknown;
   std::vector<Vec3d> restored_;
   Buffer<Vec3d, Exec> position_before_;

@@ -1,9 +1,8 @@
 #include "sim/integrators/radau/few_bodies.hpp"
 
 #include <algorithm>
-#include <ranges>
 
-#include "sim/forces/pair_law.hpp"
+#include "sim/collisions/approach.hpp"
 
 namespace orrery::radau {
 namespace {
@@ -21,13 +20,13 @@ struct Fastest {
 
 Fastest fastest_pair(const Problem& problem, const Motion& motion, double time) {
   Fastest fastest;
-  const double softening2 = square(problem.softening);
+  const Softening softening = problem.softening();
   for (size_t i = 0; i < motion.size(); ++i) {
     const Vec3d position = vector_at(motion.position, i);
     const Vec3d velocity = vector_at(motion.velocity, i);
     for (size_t j = 0; j < std::min(i, problem.sources); ++j) {
       const double rate2 =
-          pair_rate2(norm2(vector_at(motion.position, j) - position) + softening2,
+          pair_rate2(norm2(vector_at(motion.position, j) - position) + square(softening.of_pair(i, j)),
                      norm2(vector_at(motion.velocity, j) - velocity), problem.gm[i] + problem.gm[j]);
       if (rate2 > fastest.rate2) fastest = {rate2, {j, i}};
     }
@@ -40,19 +39,24 @@ Fastest fastest_pair(const Problem& problem, const Motion& motion, double time) 
 
 }  // namespace
 
-FewBodies::FewBodies(const Plan& plan, std::span<const double> mass, std::span<const Vec3d> position,
-                     std::span<const Vec3d> velocity)
-    : problem_{plan.terms.sum(), plan.terms.do_work(), plan.softening, {mass.begin(), mass.end()}},
+FewBodies::FewBodies(const Plan& plan, SofteningKernel kernel, const Snapshot& bodies)
+    : problem_{plan.terms.sum(),
+               plan.terms.do_work(),
+               {plan.softening, nullptr, kernel},
+               bodies.softening,
+               bodies.mass},
       accuracy_(plan.accuracy),
       // A pair that needs this is some 1e-13 of its first distance apart, and its energy is mostly rounding.
       shortest_step_(1e-20 * std::min(plan.dt, plan.scales.time)),
       longest_step_(plan.dt_is_a_limit ? plan.dt : 64 * plan.scales.time) {
+  const std::vector<double>& mass = bodies.mass;
   for (size_t i = 0; i < mass.size(); ++i) {
+    radius_.push_back(std::max(plan.merge_radius, bodies.radius.empty() ? 0 : bodies.radius[i]));
     problem_.gm.push_back(plan.gravitational_constant * mass[i]);
     if (mass[i] > 0) problem_.sources = i + 1;
     for (int axis = 0; axis < 3; ++axis) {
-      now_.position.push_back(position[i][axis]);
-      now_.velocity.push_back(velocity[i][axis]);
+      now_.position.push_back(bodies.position[i][axis]);
+      now_.velocity.push_back(bodies.velocity[i][axis]);
     }
   }
   now_.position_low.resize(3 * mass.size());
@@ -61,17 +65,11 @@ FewBodies::FewBodies(const Plan& plan, std::span<const double> mass, std::span<c
   spare_ = now_;
 }
 
-std::optional<size_t> FewBodies::nearest_to(Vec3d place) const {
-  if (now_.size() == 0) return {};
-  const auto distance2 = [&](size_t i) { return norm2(vector_at(now_.position, i) - place); };
-  return std::ranges::min(std::views::iota(size_t{0}, now_.size()), {}, distance2);
-}
-
 double FewBodies::next_step(double time) {
   if (next_step_ > 0) return next_step_;
   const Fastest fastest = fastest_pair(problem_, now_, time);
   const double step = accuracy_ / std::sqrt(fastest.rate2);
-  if (step < shortest_step_) throw Stall{fastest.pair};
+  if (step < shortest_step_) throw Stall{fastest.pair.body, fastest.pair.partner, time};
   return next_step_ = std::min(step, longest_step_);
 }
 
@@ -86,26 +84,50 @@ double FewBodies::step(double time, double h) {
   return result.work;
 }
 
-double FewBodies::cross(double time, double span, Track* track) {
-  double work = 0;
+double FewBodies::first_contact(double h) const {
+  const Softening softening = problem_.softening();
+  double first = INFINITY;
+  for (size_t i = 0; i < now_.size(); ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const Vec3d x = vector_at(now_.position, i) - vector_at(now_.position, j);
+      const Vec3d v = vector_at(now_.velocity, i) - vector_at(now_.velocity, j);
+      const double contact = radius_[i] + radius_[j];
+      if (norm2(x) > 8 * (square(contact) + norm2(v) * square(h))) continue;
+      const auto approach = collisions::Approach::of_pair(x, v, problem_.gm[i] + problem_.gm[j],
+                                                          softening.of_pair(i, j), softening.kernel);
+      first = std::min(first, approach.time_of_contact(contact, h));
+    }
+  }
+  return first;
+}
+
+Attempt FewBodies::cross(double time, double span, Track* track, bool watches) {
+  Attempt attempt{span};
   if (track != nullptr) {
     track->knot = {0};
     track->path.clear();
   }
-  for (double left = span; left > 0;) {
+  for (double left = span; left > 0 && attempt.contact_horizon == 0;) {
     const double now = time + (span - left);
     // Equal shares of what is left, since a sliver of a step would spoil the next one's first guess.
-    const double h = left / std::ceil(left / next_step(now));
-    if (left - h == left || (track != nullptr && track->path.size() > kMostPaths))
-      throw Stall{fastest_pair(problem_, now_, now).pair};
+    double h = left / std::ceil(left / next_step(now));
+    if (left - h == left || (track != nullptr && track->path.size() > kMostPaths)) {
+      const Stall pair = fastest_pair(problem_, now_, now).pair;
+      throw Stall{pair.body, pair.partner, now};
+    }
+    if (const double contact = watches ? first_contact(h) : INFINITY; contact <= h) {
+      attempt.contact_horizon = h / 8;
+      h = std::max(contact, h / 16);
+    }
     const double after = left - h;
-    work += step(now, left - after);
+    attempt.work += step(now, left - after);
     left = after;
+    attempt.length = span - left;
     if (track == nullptr) continue;
     record(spare_, now_, *track);
-    track->knot.push_back(span - left);
+    track->knot.push_back(attempt.length);
   }
-  return work;
+  return attempt;
 }
 
 void FewBodies::record(const Motion& from, const Motion& to, Track& track) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/integrators/failures.hpp"
 #include "sim/integrators/radau/radau_step.hpp"
+#include "sim/integrators/spans.hpp"
 
 namespace orrery::radau {
 
@@ -42,26 +42,28 @@ struct Saved {
 // and owes nothing to rounding, so no step is rejected, and a body on which the pulls cancel is no trap.
 class FewBodies {
  public:
-  FewBodies(const Plan& plan, std::span<const double> mass, std::span<const Vec3d> position,
-            std::span<const Vec3d> velocity);
+  // Of the columns, `softening` is empty unless it is in use, and `radius` may be.
+  FewBodies(const Plan& plan, SofteningKernel kernel, const Snapshot& bodies);
 
   const Motion& motion() const { return now_; }
-  std::optional<size_t> nearest_to(Vec3d place) const;
 
   // In each of these, `time` is the present one. Throws a Stall.
   double next_step(double time);
   // Returns the work that the terms did. If it throws an Overflow, nothing has changed.
   double step(double time, double h);
-  // Takes steps that end exactly `span` later.
-  double cross(double time, double span, Track* track = nullptr);
+  // Takes steps that end exactly `span` later, or, if it `watches`, where two bodies touch.
+  Attempt cross(double time, double span, Track* track, bool watches);
 
   Saved save() const;
   void restore(const Saved& saved);
 
  private:
+  // Within the next step h; infinite if there is none.
+  double first_contact(double h) const;
   void record(const Motion& from, const Motion& to, Track& track) const;
 
   Problem problem_;
+  std::vector<double> radius_;
   double accuracy_;
   double shortest_step_;
   double longest_step_;

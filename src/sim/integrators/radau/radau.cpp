@@ -12,12 +12,9 @@ namespace {
 
 bool has_swarm(const Statistics& system) { return radau::is_a_swarm(system.count, system.massive_count); }
 
-// Then the energy is that of the tracers, whose method is of lower order.
-bool is_only_a_swarm(const Statistics& system) { return system.massive_count == 0 && has_swarm(system); }
-
 class Rules final : public IntegratorRules {
  public:
-  Reasoned<double> accuracy(const Statistics& /*system*/) const override {
+  Reasoned<double> accuracy(const Statistics& /*system*/, const Plan& /*plan*/) const override {
     return {0.2, "it keeps a step's error below rounding"};
   }
 
@@ -32,18 +29,17 @@ class Rules final : public IntegratorRules {
     time.offer(system.light_body_time);
     time.offer(4 * in_potentials);
     time.offer(256 * fastest_pair_time(system, plan));
-    return {1.9 * radau::kTracerStepShare * plan.accuracy * time.value,
-            "the longest; the masses and each tracer divide it as they need"};
+    return {radau::kTracerStepShare * plan.accuracy * time.value,
+            "at first; it adapts to most tracers, and each body divides it as it needs"};
   }
 
-  bool step_is_a_limit(const Statistics& system) const override { return has_swarm(system); }
   bool fills_a_gpu(const Statistics& system) const override { return system.tracer_count() >= 2048; }
-  double tolerance(const Statistics& system) const override { return is_only_a_swarm(system) ? 1e-4 : 1e-8; }
+  double tolerance(const Statistics& /*system*/) const override { return 1e-8; }
 
-  Advice blame(const Statistics& system, const Plan& plan, double /*error*/) const override {
-    if (plan.accuracy > accuracy(system).value)
+  Advice blame(const Statistics& system, const Plan& plan, double /*excess*/) const override {
+    if (plan.accuracy > accuracy(system, plan).value)
       return {"the steps are too long for the closest pairs", {{"accuracy", "auto"}}};
-    const bool may_be_the_terms = is_only_a_swarm(system) || plan.terms.count() > 0;
+    const bool may_be_the_terms = has_swarm(system) || plan.terms.count() > 0;
     if (may_be_the_terms && plan.accuracy >= 0.01)
       return {"the steps are too long for the fastest orbits",
               {{"accuracy", fmt::format("{:.2g}", plan.accuracy / 2)}}};
@@ -61,7 +57,8 @@ IntegratorInfo radau_info() {
           .description = "Adaptive 15th-order Gauss-Radau, for planets and few bodies",
           .order = 15,
           .default_for = Regime::FewBody,
-          .adapts = true,
+          .is_for_point_masses = true,
+          .picks_whole_steps = true,
           .uses_solver = false,
           .has_single_on_cpu = false,
           .has_single_on_gpu = false,

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "exec/vector_targets.hpp"
+#include "sim/forces/pair_law.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/integrators/radau/radau_step.cpp"
@@ -76,7 +77,7 @@ HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Node
   const double* position = from.position.data();
   const double* gm = problem.gm.data();
   const size_t count = from.size();
-  const Vector softening2 = hn::Set(d, square(problem.softening));
+  const Vector softening2 = hn::Set(d, square(problem.softening().shared));
   for (size_t n = 0; n < kNodes; n += hn::Lanes(d)) {
     // From the last source back, since the first is often the heaviest, and small terms should add up first.
     for (size_t i = problem.sources; i-- > 0;) {
@@ -96,6 +97,28 @@ HWY_INLINE void add_pairs(const Problem& problem, const Motion& from, const Node
       }
       for (size_t axis = 0; axis < 3; ++axis)
         hn::Store(hn::Add(own[axis], hn::Load(d, sum[3 * i + axis].at + n)), d, sum[3 * i + axis].at + n);
+    }
+  }
+}
+
+// The same for any softening, one node at a time.
+void add_softened_pairs(const Problem& problem, const Motion& from, const Nodes* displacement, Nodes* sum) {
+  const Softening softening = problem.softening();
+  for (size_t i = problem.sources; i-- > 0;) {
+    for (size_t j = i + 1; j < from.size(); ++j) {
+      for (int n = 0; n < kNodes; ++n) {
+        Vec3d apart{};
+        for (int axis = 0; axis < 3; ++axis) {
+          const size_t a = 3 * i + axis, b = 3 * j + axis;
+          apart[axis] =
+              (from.position[b] - from.position[a]) + (displacement[b].at[n] - displacement[a].at[n]);
+        }
+        const Vec3d pull = SoftenedPair(apart, softening.of_pair(i, j), softening.kernel).acceleration(1);
+        for (int axis = 0; axis < 3; ++axis) {
+          sum[3 * i + axis].at[n] += problem.gm[j] * pull[axis];
+          sum[3 * j + axis].at[n] -= problem.gm[i] * pull[axis];
+        }
+      }
     }
   }
 }
@@ -198,7 +221,11 @@ StepResult step_in_lanes(const Problem& problem, const Motion& from, double time
     } else {
       work = start_sums(rule, problem, from, time, h, acceleration, displacement, sum);
     }
-    add_pairs(problem, from, displacement, sum);
+    if (problem.softening().is_one_plummer_length()) {
+      add_pairs(problem, from, displacement, sum);
+    } else {
+      add_softened_pairs(problem, from, displacement, sum);
+    }
     const double change = accept(sum, acceleration, coordinates);
     // Stop when the next change, at the present rate, would be lost in rounding, or when rounding rules.
     if (!(change * change > 1e-18 * last_change) || (pass > 0 && change < 1e-13 && change >= last_change))

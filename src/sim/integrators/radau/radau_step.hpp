@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/forces/softening.hpp"
 #include "sim/forces/terms/term_table.hpp"
 #include "sim/integrators/radau/radau_rule.hpp"
 
@@ -23,10 +24,16 @@ struct Motion {
 struct Problem {
   terms::TermSum terms;
   bool terms_do_work = false;
-  double softening = 0;
+  Softening shared_softening;          // its `own` is null
+  std::vector<double> own_softenings;  // may be empty
   std::vector<double> mass;
   std::vector<double> gm;
   size_t sources = 0;
+
+  Softening softening() const {
+    return {shared_softening.shared, own_softenings.empty() ? nullptr : own_softenings.data(),
+            shared_softening.kernel};
+  }
 };
 
 struct Scratch {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "sim/diagnostics/diagnostics.hpp"
+
+namespace orrery {
+
+// A body has gone: into another, or, for a tracer whose steps could no longer advance, out of the run.
+struct Event {
+  bool is_merger;
+  double time;
+  uint64_t id;
+  std::optional<uint64_t> other_id;  // what it hit or fell towards, unless that is a potential
+  double mass;
+  double other_mass;
+  double speed;  // relative to the other
+
+  std::string_view kind() const { return is_merger ? "merger" : "removal"; }
+};
+
+class EventLog {
+ public:
+  const std::vector<Event>& events() const { return events_; }
+
+  std::string_view name_of(std::optional<uint64_t> id) const {
+    const auto found = id ? names_.find(*id) : names_.end();
+    return found != names_.end() ? std::string_view(found->second) : "";
+  }
+
+  // A body that is its own survivor had no partner.
+  void add(const MergerEvent& event, bool is_merger, const Labels& labels) {
+    const auto id_of = [&](uint32_t row) {
+      if (!labels.name.empty() && !labels.name[row].empty()) names_[labels.id[row]] = labels.name[row];
+      return labels.id[row];
+    };
+    events_.push_back(
+        {is_merger, event.time, id_of(event.row),
+         event.survivor_row != event.row ? std::optional(id_of(event.survivor_row)) : std::nullopt,
+         event.mass, event.survivor_mass, event.relative_speed});
+  }
+
+ private:
+  std::vector<Event> events_;
+  std::map<uint64_t, std::string> names_;
+};
+
+}  // namespace orrery

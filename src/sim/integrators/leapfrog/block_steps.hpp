@@ -1,0 +1,292 @@
+#pragma once
+
+// Leapfrog with a step for each body, by splitting the Hamiltonian (Pelupessy et al. 2012; GADGET-4).
+//
+// The bodies that want a shorter step are the fast set. Every pair with a slow body in it acts through the
+// kicks at the two ends of the step. Between those, the fast set is a system of its own, which takes two half
+// steps in the same way. So a short step costs only the forces among the bodies that take it, and each pair's
+// momentum is kept.
+
+#include <deque>
+
+#include "exec/sort.hpp"
+#include "sim/integrators/integrator.hpp"
+#include "sim/integrators/leapfrog/kick_drift.hpp"
+
+namespace orrery::leapfrog {
+
+struct FlagPaired {
+  StepRule rule;
+  Softening softening;
+  const double* mass;
+  uint8_t* flags;
+
+  ORRERY_HD void operator()(size_t i) const { flags[i] = rule.is_paired(mass[i], softening.of(i)) ? 1 : 0; }
+};
+
+struct SlowMass {
+  const double* mass;
+  const uint8_t* is_fast;
+  double* slow;
+
+  ORRERY_HD double operator()(size_t i) const { return slow[i] = is_fast[i] != 0 ? 0 : mass[i]; }
+};
+
+// Gives the fast bodies half a kick from the slow ones. At the end of a step it also hands them back.
+struct KickFast {
+  const uint32_t* slots;
+  const Vec3d* from_slow;  // if null, it is the difference of the next two
+  const Vec3d* from_all;   // by slot
+  const Vec3d* from_fast;
+  Vec3d* velocity;
+  Vec3d* returned;  // by slot; null at the start
+  double dt;
+
+  ORRERY_HD void operator()(size_t k) const {
+    const Vec3d a = from_slow != nullptr ? from_slow[k] : from_all[slots[k]] - from_fast[k];
+    (returned != nullptr ? returned[slots[k]] : velocity[k]) = half_kick(velocity[k], a, dt);
+  }
+};
+
+struct Outcome {
+  size_t overflowed = kAllFinite;
+  double work = 0;  // of the terms
+};
+
+template <class Exec>
+class BlockSteps {
+ public:
+  explicit BlockSteps(const System<Exec>& system) : system_(system) {}
+
+  // For when bodies have merged or gone.
+  void forget() { rule_.reset(); }
+  void release_scratch() {
+    levels_.clear();
+    forget();
+  }
+
+  // Empty if the criterion needs more than each body's own acceleration.
+  std::optional<Lookout> lookout() {
+    prepare();
+    if (levels_[0].paired_count > 0 || rule_->unpaired_gm > 0 || !system_.forces.terms().empty()) return {};
+    return Lookout{*rule_, system_.forces.softening(system_.bodies)};
+  }
+
+  // Of the system's bodies, or of a copy of them. It prepares for `step`.
+  Census census(const Particles<Exec>& bodies, Vec3d* acceleration, double dt) {
+    prepare();
+    return classify({bodies, acceleration, levels_[0]}, 0, system_.clock.time, dt);
+  }
+
+  // The accelerations are those at the start, and become those at `end`. If it throws, both are spoiled.
+  Outcome step(Particles<Exec>& bodies, Vec3d* acceleration, const Census& found, double dt, double end) {
+    outcome_ = {};
+    taken_ = 0;
+    whole_step_ = dt;
+    take({bodies, acceleration, levels_[0]}, 0, found, system_.clock.time, end, dt);
+    return outcome_;
+  }
+
+  // Returns the work that the terms do on the bodies that are not left out.
+  double dissipate(const Particles<Exec>& bodies, const uint8_t* is_left_out, double time, double h) {
+    const ForceTerms& terms = system_.plan.terms;
+    if (!terms.do_work()) return 0;
+    const Weights weight{system_.bodies.massive_count() > 0 ? bodies.mass() : nullptr};
+    return system_.exec.reduce(bodies.size(), 0.0,
+                               Dissipate{system_.forces.terms(), terms.move(), weight, bodies.mass(),
+                                         bodies.position(), bodies.velocity(), is_left_out, time, h},
+                               std::plus<>());
+  }
+
+ private:
+  static constexpr size_t kDeepest = 48;
+  // A whole step that is on course for more steps than this, after a fair trial, has stalled.
+  static constexpr double kMostSteps = 0x1p26;
+  static constexpr size_t kTrialSteps = size_t{1} << 16;
+
+  // The bodies that take steps of one length, and what those steps work in.
+  struct Level {
+    Particles<Exec> bodies;
+    Buffer<uint32_t, Exec> slots;  // in the set that they were taken from
+    const Level* outer = nullptr;  // whose set that is
+    Buffer<Vec3d, Exec> acceleration;
+    Buffer<Vec3d, Exec> from_slow;
+    Buffer<uint32_t, Exec> paired;
+    size_t paired_count = 0;
+    Buffer<uint8_t, Exec> is_fast;
+  };
+
+  struct Set {
+    const Particles<Exec>& bodies;
+    Vec3d* acceleration;
+    const Level& level;
+  };
+
+  template <class T>
+  static T* room(Buffer<T, Exec>& buffer, size_t count) {
+    return buffer.resize(count > size_t{1} << 20 ? count : std::bit_ceil(count));
+  }
+
+  Level& level(size_t depth) {
+    if (depth >= levels_.size()) levels_.resize(depth + 1);
+    return levels_[depth];
+  }
+
+  void prepare() {
+    if (rule_) return;
+    const Particles<Exec>& bodies = system_.bodies;
+    const StepRule rule =
+        make_step_rule(system_.exec, system_.plan, bodies, system_.forces.softening(bodies));
+    list_paired(rule, bodies, level(0));
+    rule_ = rule;
+  }
+
+  void list_paired(const StepRule& rule, const Particles<Exec>& bodies, Level& to) {
+    const size_t count = bodies.massive_count();
+    uint8_t* flags = room(to.is_fast, count);
+    system_.exec.for_each(count, FlagPaired{rule, system_.forces.softening(bodies), bodies.mass(), flags});
+    to.paired_count =
+        count > 0 ? select_flagged(system_.exec, flags, count, to.paired.resize(kMostPaired)) : 0;
+  }
+
+  Census classify(const Set& set, size_t depth, double time, double dt) {
+    Exec& exec = system_.exec;
+    const Particles<Exec>& bodies = set.bodies;
+    const size_t paired = set.level.paired_count;
+    Classify pass{.criterion = {*rule_, system_.forces.terms(), system_.forces.softening(bodies),
+                                bodies.mass(), bodies.position(), bodies.velocity(), set.acceleration,
+                                set.level.paired.data(), paired, time, dt},
+                  .is_fast = room(level(depth).is_fast, bodies.size())};
+    if (paired > 0) {
+      pass.demands = room(demands_, bodies.size());
+      pass.is_marked = room(is_marked_, bodies.massive_count());
+      exec.zero(is_marked_.data(), bodies.massive_count());
+      exec.for_each(bodies.size(), MarkPairs{pass.criterion, demands_.data(), is_marked_.data()},
+                    divide_up(size_t{1} << 14, paired + 4));
+    }
+    return exec.reduce(bodies.size(), Census{}, pass, std::plus<>());
+  }
+
+  const SolverInfo& solver_of(const Set& set) const {
+    if (set.level.outer == nullptr) return *system_.plan.solver;
+    return system_.forces.solver_for(set.bodies.massive_count(), set.bodies.size());
+  }
+
+  void evaluate(const Set& set, double time) {
+    system_.forces.evaluate(set.bodies, time, set.acceleration, nullptr,
+                            &system_.forces.solver(solver_of(set)));
+  }
+
+  void take_halves(const Set& set, size_t depth, double start, double end, double dt) {
+    const double middle = start + dt / 2;
+    take(set, depth, classify(set, depth, start, dt / 2), start, middle, dt / 2);
+    take(set, depth, classify(set, depth, middle, dt / 2), middle, end, dt / 2);
+  }
+
+  void take(const Set& set, size_t depth, const Census& found, double start, double end, double dt) {
+    Exec& exec = system_.exec;
+    const Particles<Exec>& bodies = set.bodies;
+    keep_watch(set, depth, found, start);
+    const bool fast_feel_a_force =
+        !system_.forces.terms().empty() || (found.fast > 1 && found.fast_massive > 0);
+    const bool splits = found.wanting > 0 && fast_feel_a_force;
+    if (splits && found.fast == bodies.size()) return take_halves(set, depth + 1, start, end, dt);
+
+    const uint8_t* is_fast = splits ? level(depth).is_fast.data() : nullptr;
+    const KickDrift pass{bodies.position(), bodies.velocity(), set.acceleration, dt, false, {}, is_fast};
+    outcome_.work += dissipate(bodies, is_fast, start, dt / 2);
+    if (splits) {
+      Level& inner = level(depth + 1);
+      const Set fast = split_off(set, is_fast, found, inner);
+      evaluate(fast, start);
+      kick_fast(set, is_fast, found, inner, nullptr, dt);
+      exec.for_each(bodies.size(), pass);
+      take_halves(fast, depth + 1, start, end, dt);
+      scatter(exec, found.fast, inner.bodies.position(), {inner.slots.data()}, bodies.position());
+      evaluate(set, end);
+      kick_fast(set, is_fast, found, inner, bodies.velocity(), dt);
+    } else {
+      exec.for_each(bodies.size(), pass);
+      evaluate(set, end);
+    }
+    if (set.level.outer == nullptr) {
+      outcome_.overflowed = exec.reduce(bodies.size(), kAllFinite, CloseStep{pass}, Least{});
+    } else {
+      exec.for_each(bodies.size(), CloseStep{pass});
+    }
+    outcome_.work += dissipate(bodies, is_fast, end, dt / 2);
+  }
+
+  Set split_off(const Set& set, const uint8_t* is_fast, const Census& found, Level& inner) {
+    Exec& exec = system_.exec;
+    select_flagged(exec, is_fast, set.bodies.size(), room(inner.slots, found.fast));
+    inner.bodies.copy_some(exec, set.bodies, inner.slots.data(), found.fast, found.fast_massive,
+                           found.fast_mass);
+    inner.outer = &set.level;
+    inner.paired_count = 0;
+    if (set.level.paired_count > 0) list_paired(*rule_, inner.bodies, inner);
+    return {inner.bodies, room(inner.acceleration, found.fast), inner};
+  }
+
+  // A difference of two accelerations is free, but has the error of the larger, which a very fast body would
+  // then feel for many of its orbits.
+  void kick_fast(const Set& set, const uint8_t* is_fast, const Census& found, Level& inner, Vec3d* returned,
+                 double dt) {
+    const SolverOptions& options = system_.plan.solver_options;
+    const double error = !solver_of(set).all_pairs                ? options.force_error
+                         : options.precision == Precision::Single ? 3e-5
+                                                                  : 1e-10;
+    const Vec3d* from_slow = square(error) * found.steps2 > 1e-4 ? sum_slow(set, is_fast, inner) : nullptr;
+    system_.exec.for_each(found.fast,
+                          KickFast{inner.slots.data(), from_slow, set.acceleration, inner.acceleration.data(),
+                                   inner.bodies.velocity(), returned, dt});
+  }
+
+  const Vec3d* sum_slow(const Set& set, const uint8_t* is_fast, Level& inner) {
+    Exec& exec = system_.exec;
+    ForceModel<Exec>& forces = system_.forces;
+    const size_t count = inner.bodies.size();
+    Vec3d* from_slow = room(inner.from_slow, count);
+    Sources sources = set.bodies.sources();
+    double* slow = room(slow_mass_, sources.count);
+    sources.total_mass =
+        exec.reduce(sources.count, 0.0, SlowMass{sources.mass, is_fast, slow}, std::plus<>());
+    sources.mass = slow;
+    if (sources.total_mass == 0) {
+      exec.zero(from_slow, count);
+      return from_slow;
+    }
+    ForceRequest request = forces.request(sources, forces.softening(set.bodies), from_slow, nullptr);
+    request.separate_targets = Points{inner.bodies.position(), count, forces.softening(inner.bodies).own};
+    exec.mark("force");
+    forces.solver(forces.solver_for(sources.count, count)).evaluate(request);
+    exec.mark("integration");
+    return from_slow;
+  }
+
+  void keep_watch(const Set& set, size_t depth, const Census& found, double time) {
+    const double done = (time - system_.clock.time) / whole_step_;
+    if (++taken_ % 16 == 0) system_.exec.yield(done);
+    const bool is_endless = taken_ > kTrialSteps && static_cast<double>(taken_) > done * kMostSteps;
+    if (found.wanting == 0 || (depth < kDeepest && !is_endless)) return;
+    Stall stall{found.body, found.partner, time};
+    for (const Level* at = &set.level; at->outer != nullptr; at = at->outer) {
+      stall.body = system_.exec.read(at->slots.data() + stall.body);
+      stall.partner = system_.exec.read(at->slots.data() + stall.partner);
+    }
+    throw stall;
+  }
+
+  System<Exec> system_;
+  std::optional<StepRule> rule_;
+  std::deque<Level> levels_;
+  Buffer<Demand, Exec> demands_;
+  Buffer<uint32_t, Exec> is_marked_;
+  Buffer<double, Exec> slow_mass_;
+
+  Outcome outcome_;
+  size_t taken_ = 0;
+  double whole_step_ = 0;
+};
+
+}  // namespace orrery::leapfrog

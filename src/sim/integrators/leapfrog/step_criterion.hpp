@@ -1,0 +1,204 @@
+#pragma once
+
+// How many times shorter than a given step each body wants its own.
+//
+// Among softened bodies the time scale is sqrt(softening / acceleration), as in GADGET. A point mass has no
+// such length, so it is paired with every other unsoftened body, and both take the step that the pair needs.
+
+#include "exec/atomic.hpp"
+#include "sim/forces/force_model.hpp"
+#include "sim/forces/pair_law.hpp"
+
+namespace orrery::leapfrog {
+
+// Each is a step over its time scale, for an `accuracy` of 1.
+inline constexpr double kOrbitShare = 1.0 / 30;
+inline constexpr double kFlybyShare = 0.8;
+inline constexpr double kTermShare = 0.6;
+
+inline constexpr size_t kMostPaired = 4096;
+
+// What the criterion takes from the whole system.
+struct StepRule {
+  double accuracy = 0;
+  double gravitational_constant = 1;
+  double sharp = 0;              // a body that is softened no more than this is a point mass
+  double least_paired_mass = 0;  // too many point masses would make too many pairs
+  double unpaired_gm = 0;        // the mean, of the rest
+  double least_softening = 0;    // of the other bodies with mass; 0 if there are none
+  double usual_softening = 0;
+
+  ORRERY_HD bool is_paired(double mass, double softening) const {
+    return mass > 0 && mass >= least_paired_mass && softening <= sharp;
+  }
+
+  // The squared number of steps in a unit of time, for each unit of acceleration. The whole step also follows
+  // the encounters of the usual bodies, so those with much less softening take more care.
+  ORRERY_HD double steps2_per_acceleration(double softening) const {
+    const double length = softening > sharp ? softening : least_softening;
+    if (length == 0) return 0;
+    return (2 * length < usual_softening ? 4 : 1) / (accuracy * accuracy * length);
+  }
+};
+
+struct Demand {
+  double steps2 = 0;  // the square of how many it wants
+  double pair_steps2 = 0;
+  uint32_t partner = 0;    // the cause, or the body itself
+  bool is_a_host = false;  // it wants no shorter step itself, but could hold bodies that do
+};
+
+struct Criterion {
+  StepRule rule;
+  terms::TermSum terms;
+  Softening softening;
+  const double* mass;
+  const Vec3d* position;
+  const Vec3d* velocity;
+  const Vec3d* acceleration;
+  const uint32_t* paired;
+  size_t paired_count;
+  double time;
+  double step;
+
+  // Calls mark(j) for each partner whose pair wants a shorter step.
+  template <class Mark>
+  ORRERY_HD Demand operator()(size_t i, const Mark& mark) const {
+    const double scale2 = square(step / rule.accuracy);
+    const double own = softening.of(i);
+    Demand demand{.partner = static_cast<uint32_t>(i)};
+    Vec3d rest = acceleration[i];
+    for (size_t k = 0; k < paired_count && own <= rule.sharp; ++k) {
+      const uint32_t j = paired[k];
+      const Pair<double, FastRsqrt> pair(position[i], position[j], square(softening.of_pair(i, j)));
+      if (j == i || pair.distance2 == 0) continue;
+      rest -= pair.acceleration(rule.gravitational_constant * mass[j]);
+      const double falling = pair.divider.over_r3(2 * rule.gravitational_constant * (mass[i] + mass[j]));
+      const double passing = pair.divider.over_r2(norm2(velocity[j] - velocity[i]));
+      const double steps2 =
+          scale2 * std::fmax(falling * (1 / square(kOrbitShare)), passing * (1 / square(kFlybyShare)));
+      if (steps2 > 1) mark(j);
+      if (steps2 > demand.steps2) demand = {steps2, steps2, j};
+    }
+    double alone = 0;
+    if (!terms.empty()) {
+      rest -= terms.potentials(position[i], time).acceleration;
+      alone = scale2 / square(kTermShare) * terms.rate2(position[i], velocity[i], mass[i], time);
+    }
+    const double pull = norm(rest);
+    const double per_acceleration = square(step) * rule.steps2_per_acceleration(own);
+    alone = std::fmax(alone, per_acceleration * pull);
+    // The distance at which one unpaired mass would pull this hard stands in for a softening.
+    if (own <= rule.sharp && rule.unpaired_gm > 0 && pull > 0)
+      alone = std::fmax(alone, 4 * scale2 * pull / std::fmax(own, std::sqrt(rule.unpaired_gm / pull)));
+    if (alone > demand.steps2) demand = {alone, demand.pair_steps2, static_cast<uint32_t>(i)};
+    const double length = own > rule.sharp ? own : rule.least_softening;
+    demand.is_a_host = per_acceleration * rule.gravitational_constant * mass[i] > 2 * square(length);
+    return demand;
+  }
+};
+
+// Of a set of bodies.
+struct Census {
+  size_t wanting = 0;  // a shorter step
+  size_t fast = 0;     // those, and the bodies that pull hard on them
+  size_t fast_massive = 0;
+  double fast_mass = 0;
+  double steps2 = 0;  // of the body that wants most
+  double pair_steps2 = 0;
+  uint32_t body = 0;
+  uint32_t partner = 0;
+
+  ORRERY_HD Census operator+(const Census& b) const {
+    const Census& most = b.steps2 > steps2 || (b.steps2 == steps2 && b.body > body) ? b : *this;
+    return {wanting + b.wanting,
+            fast + b.fast,
+            fast_massive + b.fast_massive,
+            fast_mass + b.fast_mass,
+            most.steps2,
+            std::fmax(pair_steps2, b.pair_steps2),
+            most.body,
+            most.partner};
+  }
+};
+
+// With pairs, the demands are found first, since a body may be marked by any other.
+struct MarkPairs {
+  Criterion criterion;
+  Demand* demands;
+  uint32_t* is_marked;
+
+  ORRERY_HD void operator()(size_t i) const {
+    demands[i] = criterion(i, [&](uint32_t j) {
+      if (atomic_load(is_marked + j) == 0) atomic_swap(is_marked + j, 1U);
+    });
+  }
+};
+
+struct Classify {
+  Criterion criterion;
+  const Demand* demands;  // null if there are no pairs
+  const uint32_t* is_marked;
+  uint8_t* is_fast;
+
+  ORRERY_HD Census operator()(size_t i) const {
+    const Demand demand = demands != nullptr ? demands[i] : criterion(i, [](uint32_t /*j*/) {});
+    const bool wants = demand.steps2 > 1;
+    const double mass = criterion.mass[i];
+    const bool fast = wants || demand.is_a_host || (demands != nullptr && mass > 0 && is_marked[i] != 0);
+    is_fast[i] = fast ? 1 : 0;
+    return {wants ? 1U : 0U,           fast ? 1U : 0U,     fast && mass > 0 ? 1U : 0U, fast ? mass : 0,
+            wants ? demand.steps2 : 0, demand.pair_steps2, static_cast<uint32_t>(i),   demand.partner};
+  }
+};
+
+struct PointMasses {
+  double count = 0;
+  double mass = 0;
+  double heaviest = 0;
+
+  ORRERY_HD PointMasses operator+(const PointMasses& b) const {
+    return {count + b.count, mass + b.mass, std::fmax(heaviest, b.heaviest)};
+  }
+};
+
+// Those below a mass.
+struct CountPointMasses {
+  Softening softening;
+  const double* mass;
+  double sharp;
+  double below;
+
+  ORRERY_HD PointMasses operator()(size_t i) const {
+    return softening.of(i) <= sharp && mass[i] < below ? PointMasses{1, mass[i], mass[i]} : PointMasses{};
+  }
+};
+
+// From the table alone, so that a restart finds the same.
+template <class Exec>
+StepRule make_step_rule(Exec& exec, const Plan& plan, const Particles<Exec>& bodies,
+                        const Softening& softening) {
+  const auto point_masses = [&](double sharp, double below) {
+    return exec.reduce(bodies.massive_count(), PointMasses{},
+                       CountPointMasses{softening, bodies.mass(), sharp, below}, std::plus<>());
+  };
+  StepRule rule{plan.accuracy, plan.gravitational_constant};
+  if (softening.own != nullptr) {
+    rule.least_softening = std::isfinite(bodies.least_softening()) ? bodies.least_softening() : 0;
+    rule.usual_softening = std::min(softening.shared, 4 * rule.least_softening);
+  } else if (bodies.massive_count() <= kMostPointMasses ||
+             2 * point_masses(softening.shared, INFINITY).heaviest > bodies.total_mass()) {
+    // Orbits round a few masses are far wider than a softening that is only meant for close calls.
+    rule.sharp = softening.shared;
+  } else {
+    rule.least_softening = softening.shared;
+  }
+  const PointMasses all = point_masses(rule.sharp, INFINITY);
+  if (all.count <= kMostPaired) return rule;
+  rule.least_paired_mass = all.mass / 1024;
+  const PointMasses light = point_masses(rule.sharp, rule.least_paired_mass);
+  rule.unpaired_gm = plan.gravitational_constant * light.mass / light.count;
+  return rule;
+}
+
+}  // namespace orrery::leapfrog

@@ -1,0 +1,176 @@
+// What stands beside a system does not change it, and the verdict says whether it came out right.
+
+#include <fmt/format.h>
+
+#include <catch2/generators/catch_generators_range.hpp>
+#include <numeric>
+
+#include "physics/compositions.hpp"
+
+using namespace orrery;
+using namespace orrery::test;
+
+namespace {
+
+constexpr double kTime = 6;
+
+struct Result {
+  Snapshot end;
+  Health health;
+  std::vector<double> softening;
+};
+
+Result run(const Snapshot& bodies, const SimulationSettings& settings = {}, double time = kTime) {
+  Simulation simulation(bodies, settings);
+  std::vector<double> softening = softenings_in(simulation);
+  Snapshot end = run_until(simulation, time);
+  return {std::move(end), simulation.health(time), std::move(softening)};
+}
+
+// Real point masses have none. A halo has what it gets by default.
+std::vector<double> right_softening(const Composition& system) {
+  Simulation simulation(system.bodies, {.device = "cpu"});
+  std::vector<double> lengths = softenings_in(simulation);
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    CAPTURE(i);
+    REQUIRE((lengths[i] > 0) == (system.bodies.kind[i] == Kind::Dark));
+  }
+  return lengths;
+}
+
+Vec3d turned(Vec3d a) { return {0.6 * a.x - 0.8 * a.z, a.y, 0.8 * a.x + 0.6 * a.z}; }
+Vec3d turned_back(Vec3d a) { return {0.6 * a.x + 0.8 * a.z, a.y, 0.6 * a.z - 0.8 * a.x}; }
+
+SimulationSettings careless_settings(Random& random) {
+  const double size = std::exp(random.uniform(0, std::log(30.0)));
+  switch (random.bits() % 4) {
+    case 0:
+      return {.integrator = "leapfrog", .dt = 0.05 * size};
+    case 1:
+      return {.softening = 0.03 * size};
+    case 2:
+      return {.integrator = "leapfrog", .dt = 0.03 * size, .softening = 0.01 * size};
+    default:
+      return {.integrator = "hermite", .dt = 4, .accuracy = 0.4 * std::sqrt(size), .softening = 0};
+  }
+}
+
+struct Counts {
+  int right = 0;
+  int wrong = 0;
+  int right_called_wrong = 0;
+  int wrong_called_accurate = 0;
+};
+
+// Every second system gets a bad step or softening. Each of a crowd's bodies may be some way off while the
+// crowd is not, so a miss must be a few times the limit of the checks to count as wrong.
+Counts judge_systems(uint64_t first_seed, uint64_t count) {
+  Counts counts;
+  for (uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
+    CAPTURE(seed);
+    const Composition system = random_composition(seed);
+    Random random(seed, 1);
+    SimulationSettings settings = seed % 2 == 1 ? careless_settings(random) : SimulationSettings{};
+    settings.device = "cpu";
+    const Result found = run(system.bodies, settings);
+    const double miss =
+        miss_of(system, found.end, brute_force(system.bodies, right_softening(system), kTime));
+    CAPTURE(miss, found.health.verdict, describe(found.health.checks));
+    if (seed % 2 == 0) CHECK((miss < 1e-3 && found.health.accurate));
+    const bool is_wrong = miss > 2e-2;
+    const bool is_right = miss < 5e-3;
+    CHECK_FALSE((is_wrong && found.health.accurate));
+    if (is_right && !found.health.accurate) WARN("called wrong");
+    counts.right += is_right ? 1 : 0;
+    counts.wrong += is_wrong ? 1 : 0;
+    counts.right_called_wrong += is_right && !found.health.accurate ? 1 : 0;
+    counts.wrong_called_accurate += is_wrong && found.health.accurate ? 1 : 0;
+  }
+  return counts;
+}
+
+}  // namespace
+
+TEST_CASE("A system comes out the same whatever stands beside it, and however it is given", "[gpu]") {
+  const std::string device = each_device();
+  const PartType type = GENERATE(from_range(kPartTypes));
+  CAPTURE(type);
+  Random random(7, static_cast<uint64_t>(type));
+  Composition alone;
+  alone.add(type, random);
+  const std::vector<double> softening = right_softening(alone);
+  const Snapshot right = brute_force(alone.bodies, softening, kTime);
+  const auto check = [&](const Result& found, double allowed = 3e-4) {
+    CAPTURE(found.health.verdict, describe(found.health.checks));
+    CHECK(miss_of(alone, found.end, right, 1) < allowed);
+    CHECK(found.health.accurate);
+    for (size_t i = 0; i < softening.size(); ++i)
+      REQUIRE_THAT(found.softening[i], WithinRel(softening[i], 1e-6));
+  };
+  check(run(alone.bodies, {.device = device}));
+  check(run(alone.bodies, {.device = device, .solver = "fmm"}), 3e-3);
+
+  for (const PartType other : {PartType::Planets, PartType::Tracers, PartType::Cluster, PartType::Halo}) {
+    CAPTURE(other);
+    Composition both = alone;
+    both.add(other, random, {1e5, 3e4, 0}, {20, 0, 5});
+    check(run(both.bodies, {.device = device}));
+  }
+
+  Snapshot with_tracers = alone.bodies;
+  for (int k = 0; k < 120; ++k)
+    with_tracers.add(0, random.direction() * random.uniform(8, 12), random.direction() * 0.2);
+  check(run(with_tracers, {.device = device}));
+
+  // Shifted, boosted and turned, in other units of length and time, and with the rows reversed.
+  constexpr Vec3d kShift{3e3, -1e3, 50}, kBoost{40, 10, 0};
+  constexpr double kLength = 1e7, kTick = 1e-3;
+  std::vector<uint32_t> reversed(alone.bodies.size());
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  Snapshot other = alone.bodies;
+  for (size_t i = 0; i < other.size(); ++i) {
+    other.mass[i] *= kLength * square(kLength / kTick);
+    other.position[i] = turned(other.position[i] + kShift) * kLength;
+    other.velocity[i] = turned(other.velocity[i] + kBoost) * (kLength / kTick);
+  }
+  keep_rows(other, reversed);
+  Result found = run(other, {.device = device}, kTime * kTick);
+  keep_rows(found.end, reversed);
+  for (Vec3d& position : found.end.position)
+    position = turned_back(position) / kLength - kShift - kBoost * kTime;
+  for (double& length : found.softening) length /= kLength;
+  check(found);
+}
+
+TEST_CASE("Planets stay point masses among any number of grains or beside any number of stars") {
+  const PartType type = GENERATE(PartType::Disc, PartType::Cluster, PartType::Halo);
+  const size_t count = GENERATE(96, 97, 4093, 140'000);
+  CAPTURE(type, count);
+  Random random(count);
+  Composition system;
+  if (type != PartType::Disc) system.add(PartType::Moons, random, {0.3, 0, 0});
+  for (size_t i = 0; type == PartType::Cluster && i < system.bodies.size(); ++i) {
+    // Shrunk, with the same speeds, so that it fits between the stars and its sun is one of them.
+    const double scale = 0.06 / static_cast<double>(count);
+    system.bodies.mass[i] *= scale;
+    system.bodies.position[i] = Vec3d{0.3, 0, 0} + (system.bodies.position[i] - Vec3d{0.3, 0, 0}) * scale;
+  }
+  system.add(type, random, {}, {}, count);
+  Simulation simulation(system.bodies, {.device = "cpu"});
+  const std::vector<double> lengths = softenings_in(simulation);
+  CHECK(std::ranges::max(std::span(lengths).first(type == PartType::Disc ? lengths.size() : 5)) == 0);
+  CHECK(simulation.plan().solver_options.precision == Precision::Double);
+}
+
+TEST_CASE("Among random mixed systems, no wrong result is called accurate") {
+  const Counts counts = judge_systems(0, 16);
+  CHECK(counts.wrong >= 4);
+  CHECK(counts.right_called_wrong <= 1);
+}
+
+TEST_CASE("The same among two hundred, of which at most 5% of the right ones are called wrong", "[.]") {
+  const Counts counts = judge_systems(1000, 200);
+  fmt::print("{} right, {} of them called wrong; {} wrong, {} of them called accurate\n", counts.right,
+             counts.right_called_wrong, counts.wrong, counts.wrong_called_accurate);
+  CHECK(20 * counts.right_called_wrong <= counts.right);
+}
