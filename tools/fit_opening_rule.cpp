@@ -41,6 +41,8 @@ constexpr Constant kConstants[] = {
     {"crowding", &OpeningConstants::crowding, 10},
     {"most_crowd_share", &OpeningConstants::most_crowd_share, 1},
     {"softened_penalty", &OpeningConstants::softened_penalty, 1},
+    {"spline_roughness", &OpeningConstants::spline_roughness, 100},
+    {"mixed_widths", &OpeningConstants::mixed_widths, 100},
     {"opens_above", &OpeningConstants::opens_above, 10},
     {"small_below", &OpeningConstants::small_below, 1},
 };
@@ -49,29 +51,21 @@ static_assert(std::size(kConstants) * sizeof(float) == sizeof(OpeningConstants),
 // Bodies, with the exact accelerations of a sample of them.
 struct System {
   std::string name;
-  Snapshot bodies;
-  double softening;
+  test::SoftenedBodies softened;
+  SofteningKernel kernel;
   std::vector<size_t> sample;
   std::vector<Vec3d> exact;
+  std::vector<double> sums_of_sizes;
 
-  Sources sources() const {
-    return {bodies.position.data(), bodies.mass.data(), bodies.size(),
-            std::reduce(bodies.mass.begin(), bodies.mass.end())};
+  ForceRequest request() const {
+    const Snapshot& bodies = softened.bodies;
+    const Softening softening = softened.softening(kernel);
+    return {.sources = {bodies.position.data(), bodies.mass.data(), bodies.size(),
+                        std::reduce(bodies.mass.begin(), bodies.mass.end()), softening.own},
+            .softening = softening.shared,
+            .kernel = kernel};
   }
 };
-
-System make_system(CpuExec& exec, const test::Shape& shape, size_t count, double softening) {
-  System system{fmt::format("{}{}, N = {}", shape.name, softening > 0 ? ", softened" : "", count),
-                shape.make(count), softening, sample_indices(count, kSamples)};
-  system.exact.resize(system.sample.size());
-  const Sources sources = system.sources();
-  const auto sum = [&](size_t k) {
-    const size_t i = system.sample[k];
-    system.exact[k] = exact_field(sources.position[i], sources, 0, count, i, softening).acceleration;
-  };
-  exec.for_each(system.sample.size(), sum, 1);
-  return system;
-}
 
 struct Outcome {
   double cost;   // for each body
@@ -87,18 +81,21 @@ class Fitter {
  public:
   explicit Fitter(std::span<const size_t> sizes) {
     for (const size_t count : sizes) {
-      for (const test::Shape& shape : test::hard_shapes())
-        systems_.push_back(make_system(exec_, shape, count, 0));
+      for (const test::Shape& shape : test::hard_shapes()) add(shape.name, shape.make(count), 0);
+      for (const test::Mixture& mixture : test::mixtures()) {
+        add(mixture.name, mixture.make(count), SofteningKernel::Plummer);
+        add(fmt::format("{}, spline", mixture.name), mixture.make(count), SofteningKernel::Spline);
+      }
       // Softening larger than a leaf.
       for (const auto& [name, softening] : {std::pair{"plummer", 0.5}, std::pair{"thin disc", 0.05}})
-        systems_.push_back(
-            make_system(exec_, find_by_name(test::hard_shapes(), name, "shape"), count, softening));
+        add(fmt::format("{}, softened", name), find_by_name(test::hard_shapes(), name, "shape").make(count),
+            softening);
     }
   }
 
   // Prints the outcome for each system and force error.
   void report(const OpeningConstants& constants) {
-    fmt::print("\n{:45}", "Error as a share of the allowed (cost a body)");
+    fmt::print("\n{:56}", "Error as a share of the allowed (cost a body)");
     for (const double force_error : kForceErrors) fmt::print("{:15.0e}", force_error);
     const Fit fit = measure(constants, true);
     fmt::print("\n\nMean cost {:.0f}, worst error {:.2f}, with\n", fit.outcome.cost, fit.outcome.error);
@@ -138,6 +135,25 @@ class Fitter {
   }
 
  private:
+  void add(std::string_view name, const Snapshot& bodies, double softening) {
+    add(name, {bodies, {softening}}, SofteningKernel::Plummer);
+  }
+
+  void add(std::string_view name, test::SoftenedBodies softened, SofteningKernel kernel) {
+    const size_t count = softened.bodies.size();
+    System& system = systems_.emplace_back(System{fmt::format("{}, N = {}", name, count), std::move(softened),
+                                                  kernel, sample_indices(count, kSamples)});
+    system.exact.resize(system.sample.size());
+    system.sums_of_sizes.resize(system.sample.size());
+    const ForceRequest request = system.request();
+    const auto sum = [&](size_t k) {
+      const Field field = exact_field(request, system.sample[k], 0, count);
+      system.exact[k] = field.acceleration;
+      system.sums_of_sizes[k] = field.sum_of_sizes;
+    };
+    exec_.for_each(system.sample.size(), sum, 1);
+  }
+
   static void print_progress(std::string_view stage, const Fit& fit) {
     fmt::print("After {}: mean cost {:.0f}, worst error {:.2f}\n", stage, fit.outcome.cost,
                fit.outcome.error);
@@ -145,14 +161,14 @@ class Fitter {
   }
 
   Outcome evaluate(const System& system, const OpeningConstants& constants, double force_error) {
-    std::vector<Vec3d> acceleration(system.bodies.size());
-    const ForceRequest request{
-        .sources = system.sources(), .softening = system.softening, .acceleration = acceleration.data()};
+    std::vector<Vec3d> acceleration(system.softened.bodies.size());
+    ForceRequest request = system.request();
+    request.acceleration = acceleration.data();
     const auto cost = static_cast<double>(counted_fmm(exec_, request, constants, force_error));
     std::vector<Vec3d> found;
     found.reserve(system.sample.size());
     for (const size_t i : system.sample) found.push_back(acceleration[i]);
-    const ForceError error = compare_forces(found, system.exact);
+    const ForceError error = compare_forces(found, system.exact, system.sums_of_sizes, force_error);
     // The tests allow the worst body 20 times the error of the 99th percentile.
     return {cost / static_cast<double>(acceleration.size()),
             std::max(error.p99, error.max / 20) / force_error};
@@ -162,7 +178,7 @@ class Fitter {
     double log_costs = 0;
     double worst = 0;
     for (const System& system : systems_) {
-      if (prints) fmt::print("\n{:45}", system.name);
+      if (prints) fmt::print("\n{:56}", system.name);
       for (const double force_error : kForceErrors) {
         const Outcome outcome = evaluate(system, constants, force_error);
         if (prints) fmt::print("{:6.2f} ({:6.0f})", outcome.error, outcome.cost);

@@ -1,5 +1,7 @@
 #include "support/shapes.hpp"
 
+#include <algorithm>
+
 #include "core/random.hpp"
 
 namespace orrery::test {
@@ -39,6 +41,33 @@ void steepen(Snapshot& bodies) {
   for (Vec3d& position : bodies.position) position = random.direction() * random.uniform();
 }
 
+double add_point_masses(size_t index, double& mass, Vec3d& /*position*/) {
+  if (index != 7 && index != 20) return 0.05;
+  mass = 0.05;
+  return 0;
+}
+
+double put_disc_in_halo(size_t index, double& mass, Vec3d& position) {
+  if (index % 2 == 0) {
+    position.z *= 0.1;
+    return 0.02;
+  }
+  mass *= 5;
+  position *= 4;
+  return 0.08;
+}
+
+double add_nucleus(size_t index, double& mass, Vec3d& position) {
+  if (index % 16 != 0) return 0.1;
+  position *= 1e-3;
+  mass = index == 0 ? 1e-3 : 0.05 * mass;
+  return index == 0 ? 0 : 1e-4;
+}
+
+double draw_length(size_t index, double& /*mass*/, Vec3d& /*position*/) {
+  return index % 5 == 0 ? 0 : 0.1 * std::pow(10, -3 * Random(5, index).uniform());
+}
+
 }  // namespace
 
 Snapshot plummer_sphere(size_t count, uint64_t seed) {
@@ -75,6 +104,34 @@ std::span<const Shape> hard_shapes() {
       {"steep cusp", steepen},
   };
   return kShapes;
+}
+
+Softening SoftenedBodies::softening(SofteningKernel kernel) const {
+  const auto [least, most] = std::ranges::minmax(lengths);
+  return {most, least == most ? nullptr : lengths.data(), kernel};
+}
+
+SoftenedBodies Mixture::make(size_t count) const {
+  SoftenedBodies made{plummer_sphere(count)};
+  for (size_t i = 0; i < count; ++i) {
+    Vec3d& position = made.bodies.position[i];
+    made.lengths.push_back(reshape(i, made.bodies.mass[i], position));
+    position = position.as<float>().as<double>();
+  }
+  return made;
+}
+
+std::span<const Mixture> mixtures() {
+  static constexpr Mixture kMixtures[] = {
+      {"one short length", [](size_t, double&, Vec3d&) { return 0.02; }},
+      {"one long length", [](size_t, double&, Vec3d&) { return 0.4; }},
+      {"point masses among softened bodies", add_point_masses},
+      {"disc in a halo", put_disc_in_halo},
+      {"nucleus round a black hole", add_nucleus},
+      {"two long lengths", [](size_t index, double&, Vec3d&) { return index % 3 == 0 ? 0.3 : 0.25; }},
+      {"lengths over three decades", draw_length},
+  };
+  return kMixtures;
 }
 
 }  // namespace orrery::test

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/snapshot.hpp"
+#include "sim/forces/softening.hpp"
 
 namespace orrery::test {
 
@@ -19,5 +20,24 @@ struct Shape {
 };
 
 std::span<const Shape> hard_shapes();
+
+struct SoftenedBodies {
+  Snapshot bodies;
+  std::vector<double> lengths;
+
+  // If all the lengths are equal, it has one for all.
+  Softening softening(SofteningKernel kernel) const;
+};
+
+// Bodies with softening lengths of their own. Their positions are exact in single precision.
+struct Mixture {
+  std::string_view name;
+  // Changes one body of a Plummer sphere, and gives its length.
+  double (*reshape)(size_t index, double& mass, Vec3d& position);
+
+  SoftenedBodies make(size_t count) const;
+};
+
+std::span<const Mixture> mixtures();
 
 }  // namespace orrery::test

@@ -138,7 +138,7 @@ class BackendOn final : public Backend {
     const Buffer<Vec3d, Exec> acceleration(bodies_.size());
     const ForceRequest request = dynamics_->forces.request(bodies_, acceleration.data());
     dynamics_->forces.evaluate_mutual(bodies_, request, tried);
-    return sampled_error(exec_, request, samples);
+    return sampled_error(exec_, request, samples, plan().solver_options.force_error);
   }
 
   double time_forces(int64_t times) override {

@@ -75,8 +75,7 @@ struct MemberChange {
   ORRERY_HD Field field_of_own_group(const Member& member, size_t k) const {
     if (member.massive_end - member.first > kMostSummedInThread)
       return {inside.acceleration[k], inside.potential[k]};
-    const Field field = exact_field(inside.sources.position[k], inside.sources, member.first,
-                                    member.massive_end, k, inside.softening);
+    const Field field = exact_field(inside, k, member.first, member.massive_end);
     return {field.acceleration * test.gravitational_constant, field.potential * test.gravitational_constant};
   }
 

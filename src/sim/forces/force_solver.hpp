@@ -52,6 +52,7 @@ struct ForceRequest {
     return separate_targets.value_or(Points{sources.position, sources.count, sources.softening});
   }
   ORRERY_HD Softening source_softening() const { return {softening, sources.softening, kernel}; }
+  ORRERY_HD Softening target_softening() const { return {softening, targets().softening, kernel}; }
 };
 
 // What a CUDA kernel takes of a multiprocessor.

@@ -5,6 +5,8 @@
 // r^2 = |d|^2 + softening^2:
 //
 //   potential = -GM / r     acceleration = GM d / r^3     jerk = GM (v - 3 (d.v) d / r^2) / r^3
+//
+// The spline puts functions of its own in place of those powers of r: see softening.hpp.
 
 #include "core/vec3.hpp"
 #include "sim/forces/softening.hpp"
@@ -25,6 +27,12 @@ struct Pair {
 
   ORRERY_HD Pair(Vec3<Real> d, Real softening2)
       : separation(d), distance2(d.x * d.x + (d.y * d.y + (d.z * d.z + softening2))), divider(distance2) {}
+
+  // For Spline. The distance of `unsoftened` is above zero.
+  ORRERY_HD Pair(const Pair<Real, FastRsqrt>& unsoftened, Real support2)
+      : separation(unsoftened.separation),
+        distance2(std::fmax(unsoftened.distance2, support2)),
+        divider(unsoftened.distance2, support2) {}
 
   // For AnyKernel.
   ORRERY_HD Pair(Vec3<Real> d, Real softening, SofteningKernel kernel)

@@ -3,6 +3,7 @@
 // Kernels work in units in which the system's size and mass are near 1, so that kilograms and metres fit
 // single precision. The factors are powers of two, which round nothing.
 
+#include <algorithm>
 #include <type_traits>
 
 #include "sim/forces/force_solver.hpp"
@@ -21,11 +22,20 @@ struct alignas(16) ScaledBody {
 };
 
 template <class Real>
+struct SoftenedBody : ScaledBody<Real> {
+  Real width2;  // kLeastSoftening2 or more
+};
+
+template <class Real, SofteningCase kCase>
+using BodyFor =
+    std::conditional_t<kCase == SofteningCase::OnePlummerLength, ScaledBody<Real>, SoftenedBody<Real>>;
+
+template <class Real>
 struct Scaling {
   Vec3d origin;
   double per_length;
   double per_mass;
-  Real softening2;
+  Real softening2;  // if that is one Plummer length
   double potential_unit;
   double acceleration_unit;
 
@@ -38,6 +48,29 @@ struct Scaling {
 
   ORRERY_HD ScaledBody<Real> body(const Sources& sources, size_t i) const {
     return {position(sources.position[i]), static_cast<Real>(sources.mass[i] * per_mass)};
+  }
+
+  ORRERY_HD Real width2(const Softening& softening, size_t i) const {
+    const double width = softening.width_of(i) * per_length;
+    return static_cast<Real>(std::max(width * width, double{kLeastSoftening2<Real>}));
+  }
+
+  // `Body` is ScaledBody or SoftenedBody. A target has no mass.
+  template <class Body>
+  ORRERY_HD Body source(const ForceRequest& request, size_t i) const {
+    return with_width<Body>(body(request.sources, i), request.source_softening(), i);
+  }
+  template <class Body>
+  ORRERY_HD Body target(const ForceRequest& request, size_t i) const {
+    return with_width<Body>({position(request.targets().position[i]), 0}, request.target_softening(), i);
+  }
+  template <class Body>
+  ORRERY_HD Body with_width(const ScaledBody<Real>& scaled, const Softening& softening, size_t i) const {
+    if constexpr (std::is_same_v<Body, ScaledBody<Real>>) {
+      return scaled;
+    } else {
+      return {scaled, width2(softening, i)};
+    }
   }
 
   // `depth` is the sum of mass / distance.

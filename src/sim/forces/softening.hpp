@@ -4,6 +4,7 @@
 // -GM / length at a distance of zero.
 
 #include <cstdint>
+#include <type_traits>
 
 #include "exec/rsqrt.hpp"
 
@@ -22,50 +23,88 @@ struct Softening {
 
   ORRERY_HD double of(size_t i) const { return own != nullptr ? own[i] : shared; }
   ORRERY_HD double of_pair(size_t i, size_t j) const { return std::fmax(of(i), of(j)); }
+  // What the solvers' loops work with: the Plummer length, or the spline's support.
+  ORRERY_HD double width_of(size_t i) const {
+    return kernel == SofteningKernel::Spline ? kSplineSupport * of(i) : of(i);
+  }
   // The case that the tuned kernels are compiled for.
   ORRERY_HD bool is_one_plummer_length() const {
     return own == nullptr && (kernel == SofteningKernel::Plummer || shared == 0);
   }
 };
 
-// What stands for the powers of 1 / r under either kernel: a policy of the pair law, like those of
-// exec/rsqrt.hpp. The spline is the field of a ball with the cubic density of Monaghan & Lattanzio (1985).
+// An innermost loop is compiled once for each of these. In the last two, each body brings its own width.
+enum class SofteningCase { OnePlummerLength, Plummer, Spline };
+
+// Calls `use` with the case as a constant.
+template <class Use>
+auto with_softening_case(const Softening& softening, const Use& use) {
+  using Case = SofteningCase;
+  if (softening.is_one_plummer_length()) return use(std::integral_constant<Case, Case::OnePlummerLength>());
+  if (softening.kernel == SofteningKernel::Plummer) return use(std::integral_constant<Case, Case::Plummer>());
+  return use(std::integral_constant<Case, Case::Spline>());
+}
+
+// What stands for the powers of 1 / r in a softened pair. The two types after it are policies of the pair
+// law, like those of exec/rsqrt.hpp.
 template <class Real>
-struct AnyKernel {
+struct InversePowers {
   static constexpr double kDeferredFactor = 1;
   Real inverse;
   Real inverse_square;  // minus a third of the logarithmic slope of inverse_cube, over r^2
   Real inverse_cube;
 
-  // `r2` has no softening in it.
-  ORRERY_HD AnyKernel(Real r2, Real length, SofteningKernel kernel) {
-    const Real support = Real(kSplineSupport) * length;
-    if (kernel == SofteningKernel::Plummer || r2 >= support * support) {
-      inverse = exact_rsqrt(kernel == SofteningKernel::Plummer ? r2 + length * length : r2);
-      inverse_square = inverse * inverse;
-      inverse_cube = inverse_square * inverse;
-      return;
-    }
-    const Real scale = 1 / support;
-    const Real u = std::sqrt(r2) * scale;
-    const Real u2 = u * u;
-    Real slope = 96 * u - Real(76.8);
-    inverse = Real(2.8) - u2 * (Real(16.0 / 3) + u2 * (Real(6.4) * u - Real(9.6)));
-    inverse_cube = Real(32.0 / 3) + u2 * (32 * u - Real(38.4));
-    if (2 * u >= 1) {
-      const Real w = 1 / u;
-      slope = Real(76.8) - 48 * w - 32 * u + Real(0.2) * w * w * w * w * w;
-      inverse = Real(3.2) - w / 15 - u2 * (Real(32.0 / 3) + u * (u * (Real(9.6) - Real(32.0 / 15) * u) - 16));
-      inverse_cube = Real(64.0 / 3) - 48 * u + u2 * (Real(38.4) - Real(32.0 / 3) * u) - w * w * w / 15;
-    }
-    inverse_square = -slope / (3 * inverse_cube) * scale * scale;
-    inverse *= scale;
-    inverse_cube *= scale * scale * scale;
-  }
-
   ORRERY_HD Real over_r(Real x) const { return x * inverse; }
   ORRERY_HD Real over_r2(Real x) const { return x * inverse_square; }
   ORRERY_HD Real over_r3(Real x) const { return x * inverse_cube; }
+  ORRERY_HD Real minus_over_r(Real sum, Real x) const { return sum - over_r(x); }
+};
+
+// The field of a ball with the cubic density of Monaghan & Lattanzio (1985), at u = r / support. The outer
+// half is written in powers of 1 - u, which round less and leave Newton's law beyond the support.
+template <class Real>
+struct Spline : InversePowers<Real> {
+  // Both are above zero.
+  ORRERY_HD Spline(Real r2, Real support2)
+      : Spline(r2 * fast_rsqrt(r2), fast_rsqrt(r2), fast_rsqrt(support2)) {}
+
+  ORRERY_HD Spline(Real r, Real per_r, Real per_support) {
+    const Real u = r * per_support;
+    const Real u2 = u * u;
+    const Real inner_potential = Real(2.8) - u2 * (Real(16.0 / 3) + u2 * (Real(6.4) * u - Real(9.6)));
+    const Real inner_cube = Real(32.0 / 3) + u2 * (32 * u - Real(38.4));
+    const Real inner_slope = Real(25.6) - 32 * u;
+
+    const Real v = std::fmax(1 - u, Real{0});
+    const Real v4 = (v * v) * (v * v);
+    const Real outer_potential = 1 - v4 * v * (Real(3.2) - Real(32.0 / 15) * v);
+    const Real outer_cube = 1 - v4 * (16 - v * (Real(25.6) - Real(32.0 / 3) * v));
+    const Real outer_slope = outer_cube - Real(64.0 / 3) * (u * v) * (u * v) * (u * v);
+
+    const bool is_inner = u < Real(0.5);
+    const Real scale = is_inner ? per_support : per_r;
+    const Real cube = is_inner ? inner_cube : outer_cube;
+    this->inverse = scale * (is_inner ? inner_potential : outer_potential);
+    this->inverse_square = scale * scale * (is_inner ? inner_slope : outer_slope) / cube;
+    this->inverse_cube = scale * scale * scale * cube;
+  }
+};
+
+// Either kernel, chosen at run time.
+template <class Real>
+struct AnyKernel : InversePowers<Real> {
+  // `r2` has no softening in it.
+  ORRERY_HD AnyKernel(Real r2, Real length, SofteningKernel kernel)
+      : InversePowers<Real>(powers(r2, length, kernel)) {}
+
+ private:
+  ORRERY_HD static InversePowers<Real> powers(Real r2, Real length, SofteningKernel kernel) {
+    const Real support = Real(kSplineSupport) * length;
+    const bool is_spline = kernel == SofteningKernel::Spline;
+    const Real inverse = exact_rsqrt(is_spline ? r2 : r2 + length * length);
+    if (is_spline && r2 < support * support) return Spline<Real>(std::sqrt(r2), inverse, 1 / support);
+    return {inverse, inverse * inverse, inverse * inverse * inverse};
+  }
 };
 
 }  // namespace orrery

@@ -3,6 +3,29 @@
 #include "core/names.hpp"
 
 namespace orrery {
+namespace {
+
+// Lets a kernel that knows only one Plummer length stay simple.
+class WithFallback final : public ForceSolver {
+ public:
+  WithFallback(std::unique_ptr<ForceSolver> own, std::unique_ptr<ForceSolver> fallback)
+      : own_(std::move(own)), fallback_(std::move(fallback)), last_used_(own_.get()) {}
+
+  void evaluate(const ForceRequest& request) override {
+    last_used_ = (request.source_softening().is_one_plummer_length() ? own_ : fallback_).get();
+    last_used_->evaluate(request);
+  }
+
+  bool is_replayable(size_t count) const override { return last_used_->is_replayable(count); }
+  std::optional<KernelResources> main_kernel() const override { return last_used_->main_kernel(); }
+
+ private:
+  std::unique_ptr<ForceSolver> own_;
+  std::unique_ptr<ForceSolver> fallback_;
+  ForceSolver* last_used_;
+};
+
+}  // namespace
 
 SolverFactory<CpuExec> make_reference_solver, make_simd_solver, make_cpu_fmm_solver;
 SolverFactory<CudaExec> make_one_thread_solver, make_one_block_solver, make_naive_solver, make_tiled_solver,
@@ -14,12 +37,14 @@ std::span<const SolverInfo> solver_table() {
        .description = "The plain double-precision loop on the CPU",
        .advantage = "The starting point: one pair at a time, with a square root and two divisions.",
        .on_cpu = make_reference_solver,
-       .has_single = false},
+       .has_single = false,
+       .has_any_softening = true},
       {.name = "simd",
        .description = "All pairs on every CPU core, with vector instructions",
        .advantage = "Up to 16 pairs an instruction, a fast reciprocal square root, and each pair once for "
                     "both its bodies.",
-       .on_cpu = make_simd_solver},
+       .on_cpu = make_simd_solver,
+       .has_any_softening = true},
       {.name = "one-thread",
        .description = "The CPU's loop in a single GPU thread",
        .advantage = "It beats nothing: one GPU thread is slower than one CPU core.",
@@ -52,7 +77,8 @@ std::span<const SolverInfo> solver_table() {
       {.name = "symmetric",
        .description = "Each pair once, for both of its bodies",
        .advantage = "By Newton's third law, 17 instructions do the work of 26.",
-       .on_gpu = if_cuda(make_symmetric_solver)},
+       .on_gpu = if_cuda(make_symmetric_solver),
+       .has_any_softening = true},
       {.name = "tensor",
        .description = "Every pair, with the distant ones on the tensor cores",
        .advantage =
@@ -65,9 +91,23 @@ std::span<const SolverInfo> solver_table() {
            "Distant groups of bodies interact as groups, so the work grows as N and not as its square.",
        .on_cpu = make_cpu_fmm_solver,
        .on_gpu = if_cuda(make_cuda_fmm_solver),
-       .all_pairs = false},
+       .all_pairs = false,
+       .has_any_softening = true},
   };
   return kTable;
+}
+
+const SolverInfo& SolverInfo::for_any_softening() const {
+  return has_any_softening ? *this : find_by_name(solver_table(), "symmetric", "solver");
+}
+
+std::unique_ptr<ForceSolver> SolverInfo::make(CpuExec& exec, const SolverOptions& options) const {
+  return on_cpu(exec, options);
+}
+
+std::unique_ptr<ForceSolver> SolverInfo::make(CudaExec& exec, const SolverOptions& options) const {
+  if (has_any_softening) return on_gpu(exec, options);
+  return std::make_unique<WithFallback>(on_gpu(exec, options), for_any_softening().on_gpu(exec, options));
 }
 
 const SolverInfo& fastest_all_pairs(Device device, Precision precision, size_t count) {

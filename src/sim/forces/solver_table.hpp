@@ -17,18 +17,17 @@ struct SolverInfo {
   bool has_double = true;
   bool all_pairs = true;
   bool free_block_size = false;
+  bool has_any_softening = false;  // each body's own length, and the spline
 
   bool runs_on(Device device) const { return device.gpu ? on_gpu != nullptr : on_cpu != nullptr; }
   bool has(Precision precision) const { return precision == Precision::Single ? has_single : has_double; }
 
-  template <class Exec>
-  std::unique_ptr<ForceSolver> make(Exec& exec, const SolverOptions& options) const {
-    if constexpr (Exec::kIsGpu) {
-      return on_gpu(exec, options);
-    } else {
-      return on_cpu(exec, options);
-    }
-  }
+  // The solver that does this one's work unless the softening is one Plummer length: itself, or `symmetric`.
+  const SolverInfo& for_any_softening() const;
+
+  // What this makes takes any request, if need be by handing it to that solver.
+  std::unique_ptr<ForceSolver> make(CpuExec& exec, const SolverOptions& options) const;
+  std::unique_ptr<ForceSolver> make(CudaExec& exec, const SolverOptions& options) const;
 };
 
 std::span<const SolverInfo> solver_table();

@@ -32,10 +32,12 @@ struct alignas(16) Mover<float> {
   float mass;
   Vec3f low;
   Vec3f velocity;
+  float width2;  // unless there is one Plummer length
 
-  ORRERY_HD static Mover from(double mass, Vec3d position, Vec3d velocity) {
+  ORRERY_HD static Mover from(double mass, Vec3d position, Vec3d velocity, double width2) {
     const Vec3f high = position.as<float>();
-    return {high, static_cast<float>(mass), (position - high.as<double>()).as<float>(), velocity.as<float>()};
+    return {high, static_cast<float>(mass), (position - high.as<double>()).as<float>(), velocity.as<float>(),
+            static_cast<float>(std::fmax(width2, kLeastDistance2))};
   }
   __device__ Vec3f to(const Mover& other) const { return (other.high - high) + (other.low - low); }
 };
@@ -47,9 +49,10 @@ struct alignas(16) Mover<double> {
   Vec3d position;
   double mass;
   Vec3d velocity;
+  double width2;
 
-  ORRERY_HD static Mover from(double mass, Vec3d position, Vec3d velocity) {
-    return {position, mass, velocity};
+  ORRERY_HD static Mover from(double mass, Vec3d position, Vec3d velocity, double width2) {
+    return {position, mass, velocity, std::fmax(width2, kLeastDistance2)};
   }
   __device__ Vec3d to(const Mover& other) const { return other.position - position; }
 };
@@ -62,7 +65,7 @@ __device__ inline unsigned slice_count(const TargetList& targets, unsigned sourc
   return max(min(waves * blocks / groups, sources / kThreads), 1U);
 }
 
-template <class Real>
+template <class Real, SofteningCase kCase>
 __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? kBlocksPerMultiprocessor : 2)
     sum_slices(const Mover<Real>* __restrict__ movers, unsigned sources, TargetList targets, Real softening2,
                Derivatives* __restrict__ partial) {
@@ -94,9 +97,18 @@ __global__ void __launch_bounds__(kThreads, sizeof(Real) == 4 ? kBlocksPerMultip
 #pragma unroll 8
       for (int s = 0; s < kWarpSize; ++s) {
         const Mover<Real> source = tile[warp][s];
-        const Pair<Real, FastRsqrt> pair(target.to(source), softening2);
-        tile_acceleration += pair.acceleration(source.mass);
-        tile_jerk += pair.jerk(source.mass, source.velocity - target.velocity);
+        const auto add = [&](const auto& pair) {
+          tile_acceleration += pair.acceleration(source.mass);
+          tile_jerk += pair.jerk(source.mass, source.velocity - target.velocity);
+        };
+        const Real width2 = fmax(target.width2, source.width2);
+        const Pair<Real, FastRsqrt> pair(target.to(source),
+                                         kCase == SofteningCase::Plummer ? width2 : softening2);
+        if (kCase == SofteningCase::Spline && pair.distance2 < width2) {
+          add(Pair<Real, Spline>(pair, width2));
+        } else {
+          add(pair);
+        }
       }
       acceleration += tile_acceleration;
       jerk += tile_jerk;
@@ -167,15 +179,17 @@ class JerkSum<CudaExec> {
     jerk::Mover<float>* in_single;
     jerk::Mover<double>* in_double;
     jerk::Scales scales;
+    Softening softening;
 
     ORRERY_HD void operator()(size_t slot, double mass, Vec3d position, Vec3d velocity) const {
       mass *= scales.per_mass;
       position *= scales.per_length;
       velocity *= scales.per_speed;
+      const double width2 = square(softening.width_of(slot) * scales.per_length);
       if (in_single != nullptr) {
-        in_single[slot] = jerk::Mover<float>::from(mass, position, velocity);
+        in_single[slot] = jerk::Mover<float>::from(mass, position, velocity, width2);
       } else {
-        in_double[slot] = jerk::Mover<double>::from(mass, position, velocity);
+        in_double[slot] = jerk::Mover<double>::from(mass, position, velocity, width2);
       }
     }
   };
@@ -184,6 +198,10 @@ class JerkSum<CudaExec> {
       : exec_(exec), options_(options), blocks_(jerk::kBlocksPerMultiprocessor * exec.multiprocessors()) {}
 
   Store prepare(const Sources& sources, size_t count) {
+    return prepare(sources, count, {options_.softening});
+  }
+
+  Store prepare(const Sources& sources, size_t count, const Softening& softening) {
     const auto power_of_two = [](double scale) { return scale > 0 ? std::ldexp(1.0, std::ilogb(scale)) : 1; };
     const double mass = 2 * power_of_two(sources.total_mass);
     const double length = power_of_two(options_.length_scale);
@@ -192,7 +210,8 @@ class JerkSum<CudaExec> {
     const bool single = options_.precision == Precision::Single;
     store_ = {single ? in_single_.resize(count) : nullptr,
               single ? nullptr : in_double_.resize(count),
-              {1 / mass, 1 / length, time / length, acceleration, acceleration / time}};
+              {1 / mass, 1 / length, time / length, acceleration, acceleration / time},
+              softening};
     sources_ = static_cast<unsigned>(sources.count);
     partial_.resize(std::clamp<size_t>(size_t{jerk::kMostWaves} * blocks_ * kWarpSize, count,
                                        count * (sources_ / jerk::kThreads + 1)));
@@ -213,10 +232,13 @@ class JerkSum<CudaExec> {
  private:
   template <class Real>
   void sum_slices(const jerk::Mover<Real>* movers, const TargetList& targets) {
+    const double shared = store_.softening.is_one_plummer_length() ? store_.softening.shared : 0;
     const double softening2 =
-        std::max(square(options_.softening * store_.scales.per_length), jerk::Mover<Real>::kLeastDistance2);
-    exec_.launch(jerk::sum_slices<Real>, blocks_, jerk::kThreads, 0, movers, sources_, targets,
-                 static_cast<Real>(softening2), partial_.data());
+        std::max(square(shared * store_.scales.per_length), jerk::Mover<Real>::kLeastDistance2);
+    with_softening_case(store_.softening, [&](auto softened) {
+      exec_.launch(jerk::sum_slices<Real, softened()>, blocks_, jerk::kThreads, 0, movers, sources_, targets,
+                   static_cast<Real>(softening2), partial_.data());
+    });
   }
 
   CudaExec& exec_;

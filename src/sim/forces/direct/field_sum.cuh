@@ -26,7 +26,10 @@ struct KernelField {
   Real potential = 0;
 
   // A sign of -1 gives the reaction on the pair's source.
-  __device__ void add(const KernelPair<Real>& pair, Real mass, bool is_self = false, Real sign = 1) {
+  template <class AnyPair>
+  __device__ void add(const AnyPair& pair, Real mass, bool is_self = false, Real sign = 1) {
+    if constexpr (AnyPair::kDeferredFactor != kDeferredFactor<Real>)
+      mass *= AnyPair::kDeferredFactor / kDeferredFactor<Real>;
     pair.add_acceleration(acceleration, mass, sign);
     if constexpr (kPotential) {
       if (!is_self && pair.distance2 > kLeastSoftening2<Real>) pair.add_potential(potential, mass);
@@ -77,6 +80,12 @@ void with_field_type(const ForceRequest& request, const Use& use) {
   } else {
     use(KernelField<Real, false>{});
   }
+}
+
+// What for_each_pair takes as its `softening2`.
+template <SofteningCase kCase, class Real>
+__device__ Real shared_softening2(const Scaling<Real>& scaling) {
+  return kCase == SofteningCase::OnePlummerLength ? scaling.softening2 : Real{kLeastSoftening2<Real>};
 }
 
 template <class Real>

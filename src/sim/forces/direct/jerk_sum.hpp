@@ -5,6 +5,7 @@
 //
 //   JerkSum(exec, options)
 //   prepare(sources, count)  gives a store: store(slot, mass, position, velocity) sets down one body
+//   prepare(sources, count, softening)  the same, with a Softening by slot in place of the options' length
 //   run(targets, finish)     calls finish(slot, derivatives) for each target
 //
 // A target's result does not depend on its place in the list.

@@ -20,8 +20,7 @@ class ReferenceSolver final : public ForceSolver {
       exec_.yield(static_cast<double>(first) / static_cast<double>(targets.count));
       const auto sum = [&](size_t k) {
         const size_t i = first + k;
-        const Field field = exact_field(targets.position[i], request.sources, 0, request.sources.count,
-                                        request.separate_targets ? kNoSource : i, request.softening);
+        const Field field = exact_field(request, i, 0, request.sources.count);
         request.acceleration[i] = request.gravitational_constant * field.acceleration;
         if (request.potential != nullptr)
           request.potential[i] = request.gravitational_constant * field.potential;

@@ -18,40 +18,68 @@ class SimdSolver final : public ForceSolver {
 
   void evaluate(const ForceRequest& request) override {
     const Scaling<Real> scaling = choose_scaling<Real>(request);
-    const bool with_potential = request.potential != nullptr;
-    sources_.fill(exec_, request.sources.count, with_potential,
-                  [&](size_t i) { return scaling.body(request.sources, i); });
-    if (request.separate_targets) {
-      const Points targets = request.targets();
-      targets_.fill(exec_, targets.count, with_potential,
-                    [&](size_t i) { return ScaledBody<Real>{scaling.position(targets.position[i]), 0}; });
-      sum_for_targets(scaling.softening2);
+    loops_ = simd_loops<Real>(request);
+    softening2_ = scaling.softening2;
+    if (request.source_softening().is_one_plummer_length()) {
+      fill<ScaledBody<Real>>(request, scaling);
     } else {
-      play_tournament(scaling.softening2);
+      fill<SoftenedBody<Real>>(request, scaling);
+    }
+    if (request.separate_targets) {
+      sum_for_targets(Cuts(request));
+    } else {
+      play_tournament();
     }
     (request.separate_targets ? targets_ : sources_).store(exec_, scaling, request);
   }
 
  private:
-  void sum_for_targets(Real softening2) {
-    const size_t length =
-        std::clamp<size_t>(std::bit_floor(targets_.size() / 64), kSimdPadding, kLongestSimdBlock);
-    const size_t source_blocks = divide_up(sources_.size(), kLongestSimdBlock);
-    const auto sum_block = [&](size_t index) {
-      for (size_t k = 0; k < source_blocks; ++k) {
-        exec_.yield(static_cast<double>(index * length) / static_cast<double>(targets_.size()));
-        simd_one_way(targets_.block(index, length), sources_.block(k, kLongestSimdBlock), softening2);
+  // With separate targets, a task is a block of them and a slice of the sources. The fewer the blocks, the
+  // more slices, so that even one target keeps every core busy.
+  struct Cuts {
+    static constexpr size_t kEnoughTasks = 256;
+    size_t length;
+    size_t blocks;
+    size_t source_blocks;
+    size_t slices;
+
+    explicit Cuts(const ForceRequest& request)
+        : length(std::clamp<size_t>(std::bit_floor(request.targets().count / 64), kSimdPadding,
+                                    kLongestSimdBlock)),
+          blocks(divide_up(request.targets().count, length)),
+          source_blocks(divide_up(request.sources.count, kLongestSimdBlock)),
+          slices(std::min(divide_up(kEnoughTasks, blocks), source_blocks)) {}
+  };
+
+  template <class Body>
+  void fill(const ForceRequest& request, const Scaling<Real>& scaling) {
+    const bool with_potential = request.potential != nullptr;
+    sources_.fill(exec_, request.sources.count, request.separate_targets ? 0 : 1, with_potential,
+                  [&](size_t i) { return scaling.template source<Body>(request, i); });
+    if (!request.separate_targets) return;
+    targets_.fill(exec_, request.targets().count, Cuts(request).slices, with_potential,
+                  [&](size_t i) { return scaling.template target<Body>(request, i); });
+  }
+
+  void sum_for_targets(const Cuts& cuts) {
+    const size_t tasks = cuts.blocks * cuts.slices;
+    const auto sum_slice = [&](size_t task) {
+      const size_t slice = task / cuts.blocks;
+      const SimdBlock<Real> targets = targets_.block(task % cuts.blocks, cuts.length, slice);
+      const size_t end = (slice + 1) * cuts.source_blocks / cuts.slices;
+      for (size_t k = slice * cuts.source_blocks / cuts.slices; k < end; ++k) {
+        exec_.yield(static_cast<double>(task) / static_cast<double>(tasks));
+        loops_.one_way(targets, sources_.block(k, kLongestSimdBlock), softening2_);
       }
     };
     constexpr size_t kPairsPerTask = 1 << 17;
-    exec_.for_each(divide_up(targets_.size(), length), sum_block,
-                   divide_up(kPairsPerTask, length * sources_.size()));
+    exec_.for_each(tasks, sum_slice, divide_up(kPairsPerTask * cuts.slices, cuts.length * sources_.size()));
   }
 
   // The number of blocks is a power of two, and in round r block i meets block i xor r: first itself, then
   // each of the others. Threads take the matches in order, and a match waits only for the last ones of its
   // own two blocks.
-  void play_tournament(Real softening2) {
+  void play_tournament() {
     constexpr size_t kLongestSmallBlock = 256;
     const size_t count = sources_.size();
     // Long blocks spend less on their edges, and short ones give more cores a task.
@@ -60,7 +88,7 @@ class SimdSolver final : public ForceSolver {
     const size_t length = round_up(divide_up(count, blocks), kSimdPadding);
     const size_t filled = divide_up(count, length);
     const auto meet_self = [&](size_t i) {
-      simd_one_way(sources_.block(i, length), sources_.block(i, length), softening2);
+      loops_.one_way(sources_.block(i, length), sources_.block(i, length), softening2_);
     };
     exec_.for_each(filled, meet_self, 1);
     if (blocks == 1) return;
@@ -76,7 +104,7 @@ class SimdSolver final : public ForceSolver {
       const size_t j = i ^ round;
       // This wait is rare and short, so it spins: going to sleep would take longer than a match.
       while (rounds_played[i] != round - 1 || rounds_played[j] != round - 1) std::this_thread::yield();
-      if (j < filled) simd_exchange(sources_.block(i, length), sources_.block(j, length), softening2);
+      if (j < filled) loops_.exchange(sources_.block(i, length), sources_.block(j, length), softening2_);
       rounds_played[i] = round;
       rounds_played[j] = round;
     };
@@ -91,6 +119,8 @@ class SimdSolver final : public ForceSolver {
   }
 
   CpuExec& exec_;
+  SimdLoops<Real> loops_{};
+  Real softening2_ = 0;
   Columns<Real> sources_;
   Columns<Real> targets_;
 };

@@ -24,19 +24,25 @@ namespace hn = hwy::HWY_NAMESPACE;
 // round away.
 constexpr size_t kLongestChain = 64;
 
-template <class Real>
+template <class Real, SofteningCase kCase>
 struct Lanes {
   using Tag = hn::CappedTag<Real, kSimdPadding>;
   using Vector = hn::Vec<Tag>;
-  using Pair = lanes::Pair<Tag, lanes::FastCube>;
   static constexpr size_t kLanes = hn::MaxLanes(Tag());
-  static constexpr double kDeferredFactor = Pair::kDeferredFactor;
+  static constexpr bool kIsOneLength = kCase == SofteningCase::OnePlummerLength;
+  // A body is x, y, z, its mass, and perhaps its squared width.
+  static constexpr int kColumns = kIsOneLength ? 4 : 5;
+  using Body = Vector[kColumns];
 
-  // A body is x, y, z and its mass.
-  static HWY_INLINE Pair pair(const Vector (&target)[4], const Vector (&source)[4], Real softening2) {
-    return {hn::Sub(source[0], target[0]), hn::Sub(source[1], target[1]), hn::Sub(source[2], target[2]),
-            hn::Set(Tag(), softening2)};
+  static HWY_INLINE auto pair(const Body& target, const Body& source, Real softening2) {
+    return lanes::softened_pair<kCase, Tag, lanes::FastCube>(
+        hn::Sub(source[0], target[0]), hn::Sub(source[1], target[1]), hn::Sub(source[2], target[2]),
+        hn::Set(Tag(), kIsOneLength ? softening2 : kLeastSoftening2<Real>), target[kColumns - 1],
+        source[kColumns - 1]);
   }
+  static constexpr double kDeferredFactor = kCase == SofteningCase::Spline
+                                                ? lanes::Spline<Tag>::kDeferredFactor
+                                                : lanes::FastCube<Tag>::kDeferredFactor;
 
   static HWY_INLINE void add_to(double* HWY_RESTRICT sums, const Real* HWY_RESTRICT terms, size_t count) {
     for (size_t i = 0; i < count; ++i) sums[i] += kDeferredFactor * terms[i];
@@ -44,22 +50,22 @@ struct Lanes {
 };
 
 // Targets lie across the lanes, and each source is broadcast to them.
-template <class Real, int kSums>
+template <class Real, SofteningCase kCase, int kSums>
 void one_way(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
-  using L = Lanes<Real>;
+  using L = Lanes<Real, kCase>;
   using Vector = typename L::Vector;
   const typename L::Tag tag;
   const bool same_bodies = targets.body[0] == sources.body[0];
   for (size_t i = 0; i < targets.count; i += L::kLanes) {
-    Vector target[4];
-    for (int c = 0; c < 4; ++c) target[c] = hn::Load(tag, targets.body[c] + i);
+    typename L::Body target;
+    for (int c = 0; c < L::kColumns; ++c) target[c] = hn::Load(tag, targets.body[c] + i);
     const Vector self = same_bodies ? hn::Iota(tag, static_cast<Real>(i)) : hn::Set(tag, -1);
     for (size_t first = 0; first < sources.count; first += kLongestChain) {
       Vector sum[kSums];
       for (Vector& component : sum) component = hn::Zero(tag);
       for (size_t j = first; j < std::min(sources.count, first + kLongestChain); ++j) {
-        Vector source[4];
-        for (int c = 0; c < 4; ++c) source[c] = hn::Set(tag, sources.body[c][j]);
+        typename L::Body source;
+        for (int c = 0; c < L::kColumns; ++c) source[c] = hn::Set(tag, sources.body[c][j]);
         const auto pair = L::pair(target, source, softening2);
         pair.add_acceleration(sum, source[3]);
         if constexpr (kSums == 4) {
@@ -78,29 +84,29 @@ void one_way(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Rea
 }
 
 // A few bodies of the first block, from `i` on, meet all of the second, which lies across the lanes.
-template <class Real, int kSums, int kRows>
+template <class Real, SofteningCase kCase, int kSums, int kRows>
 HWY_INLINE void exchange_rows(const SimdBlock<Real>& first, size_t i, const SimdBlock<Real>& second,
                               Real softening2, Real (&reactions)[kSums][kLongestSimdBlock + kSimdPadding]) {
-  using L = Lanes<Real>;
+  using L = Lanes<Real, kCase>;
   using Vector = typename L::Vector;
   const typename L::Tag tag;
-  const std::array<const Real*, 4> columns = second.body;
+  const auto columns = second.body;
   const size_t count = second.count;
-  Real rows[kRows][4];
+  Real rows[kRows][L::kColumns];
   Vector sum[kRows][kSums];
   for (int row = 0; row < kRows; ++row) {
-    for (int c = 0; c < 4; ++c) rows[row][c] = first.body[c][i + row];
+    for (int c = 0; c < L::kColumns; ++c) rows[row][c] = first.body[c][i + row];
     for (Vector& component : sum[row]) component = hn::Zero(tag);
   }
   for (size_t j = 0; j < count; j += L::kLanes) {
-    Vector other[4];
+    typename L::Body other;
     Vector reaction[kSums];
-    for (int c = 0; c < 4; ++c) other[c] = hn::Load(tag, columns[c] + j);
+    for (int c = 0; c < L::kColumns; ++c) other[c] = hn::Load(tag, columns[c] + j);
     for (int c = 0; c < kSums; ++c) reaction[c] = hn::Load(tag, reactions[c] + j);
     HWY_UNROLL(4)
     for (int row = 0; row < kRows; ++row) {
-      Vector own[4];
-      for (int c = 0; c < 4; ++c) own[c] = hn::Set(tag, rows[row][c]);
+      typename L::Body own;
+      for (int c = 0; c < L::kColumns; ++c) own[c] = hn::Set(tag, rows[row][c]);
       const auto pair = L::pair(own, other, softening2);
       pair.add_acceleration(sum[row], other[3]);
       pair.add_reaction(reaction, own[3]);
@@ -117,7 +123,7 @@ HWY_INLINE void exchange_rows(const SimdBlock<Real>& first, size_t i, const Simd
   }
 }
 
-template <class Real, int kSums>
+template <class Real, SofteningCase kCase, int kSums>
 void exchange(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real softening2) {
   constexpr int kRows = HWY_REGISTERS >= 32 ? 4 : 2;
   constexpr size_t kChain = std::is_same_v<Real, float> ? kLongestChain : kLongestSimdBlock;
@@ -125,20 +131,21 @@ void exchange(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real 
   for (size_t begin = 0; begin < first.count; begin += kChain) {
     for (auto& column : reactions) std::fill_n(column, second.count + kSimdPadding, Real{0});
     for (size_t i = begin; i < std::min(first.count, begin + kChain); i += kRows) {
-      exchange_rows<Real, kSums, kRows>(first, i, second, softening2, reactions);
+      exchange_rows<Real, kCase, kSums, kRows>(first, i, second, softening2, reactions);
     }
-    for (int c = 0; c < kSums; ++c) Lanes<Real>::add_to(second.sum[c], reactions[c], second.count);
+    for (int c = 0; c < kSums; ++c) Lanes<Real, kCase>::add_to(second.sum[c], reactions[c], second.count);
   }
 }
 
 template <class Real>
-void one_way_blocks(const SimdBlock<Real>& targets, const SimdBlock<Real>& sources, Real softening2) {
-  (targets.sum[3] != nullptr ? one_way<Real, 4> : one_way<Real, 3>)(targets, sources, softening2);
-}
-
-template <class Real>
-void exchange_blocks(const SimdBlock<Real>& first, const SimdBlock<Real>& second, Real softening2) {
-  (first.sum[3] != nullptr ? exchange<Real, 4> : exchange<Real, 3>)(first, second, softening2);
+void choose_loops(const ForceRequest& request, SimdLoops<Real>& loops) {
+  with_softening_case(request.source_softening(), [&](auto softened) {
+    if (request.potential != nullptr) {
+      loops = {one_way<Real, softened, 4>, exchange<Real, softened, 4>};
+    } else {
+      loops = {one_way<Real, softened, 3>, exchange<Real, softened, 3>};
+    }
+  });
 }
 
 }  // namespace
@@ -148,21 +155,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace orrery {
 
-void simd_one_way(const SimdBlock<float>& targets, const SimdBlock<float>& sources, float softening2) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(one_way_blocks<float>)(targets, sources, softening2);
+template <class Real>
+SimdLoops<Real> simd_loops(const ForceRequest& request) {
+  SimdLoops<Real> loops{};
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(choose_loops<Real>)(request, loops);
+  return loops;
 }
 
-void simd_one_way(const SimdBlock<double>& targets, const SimdBlock<double>& sources, double softening2) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(one_way_blocks<double>)(targets, sources, softening2);
-}
-
-void simd_exchange(const SimdBlock<float>& first, const SimdBlock<float>& second, float softening2) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(exchange_blocks<float>)(first, second, softening2);
-}
-
-void simd_exchange(const SimdBlock<double>& first, const SimdBlock<double>& second, double softening2) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(exchange_blocks<double>)(first, second, softening2);
-}
+template SimdLoops<float> simd_loops(const ForceRequest&);
+template SimdLoops<double> simd_loops(const ForceRequest&);
 
 }  // namespace orrery
 #endif

@@ -16,8 +16,9 @@ constexpr unsigned kWarps = 4;
 constexpr unsigned kThreads = kWarps * kWarpSize;
 
 // As many bodies in registers, and as many blocks on a multiprocessor, as fit without spilling.
-template <class Field>
-using GroupFor = std::conditional_t<Field::kPotential, WarpGroup<Field, 4, 4>, WarpGroup<Field, 8, 8>>;
+template <class Field, SofteningCase kCase>
+using GroupFor = std::conditional_t<Field::kPotential || kCase == SofteningCase::Spline,
+                                    WarpGroup<Field, 4, 4, kCase>, WarpGroup<Field, 8, 8, kCase>>;
 template <class Field>
 constexpr int kResidentBlocks = std::is_same_v<typename Field::Real, float> ? 3 : 2;
 
@@ -55,11 +56,11 @@ struct Shares {
   unsigned spare;
 };
 
-template <class Field, class Real = typename Field::Real>
+template <class Field, SofteningCase kCase, class Real = typename Field::Real>
 __global__ __launch_bounds__(kThreads, kResidentBlocks<Field>) void symmetric_kernel(
-    const ScaledBody<Real>* __restrict__ bodies, unsigned groups, Shares shares, const Scaling<Real>* scaling,
-    IntegerSums sums) {
-  using Group = GroupFor<Field>;
+    const BodyFor<Real, kCase>* __restrict__ bodies, unsigned groups, Shares shares,
+    const Scaling<Real>* scaling, IntegerSums sums) {
+  using Group = GroupFor<Field, kCase>;
   constexpr unsigned kUnitsPerVisit = Ring<Group>::kUnitsPerVisit;
   __shared__ typename Group::Stage stages[kWarps];
   const Ring<Group> ring{groups};
@@ -69,17 +70,18 @@ __global__ __launch_bounds__(kThreads, kResidentBlocks<Field>) void symmetric_ke
   unsigned left = shares.share + (warp < shares.spare ? 1 : 0);
 
   for (unsigned row = ring.group_of(unit); left > 0; ++row) {
-    Group group(bodies, row * Group::kSize, scaling->softening2, sums, stages[threadIdx.x / kWarpSize]);
+    Group group(bodies, row * Group::kSize, shared_softening2<kCase>(*scaling), sums,
+                stages[threadIdx.x / kWarpSize]);
     auto begin = static_cast<unsigned>(unit - ring.row_begin(row));
     const unsigned length = min(uint64_t{left}, ring.row_begin(row + 1) - unit);
     const unsigned end = begin + length;
     unsigned first_visitor = (row * Group::kSize + begin / kUnitsPerVisit * kWarpSize) % count;
-    ScaledBody<Real> next = bodies[first_visitor + Group::lane()];
+    auto next = bodies[first_visitor + Group::lane()];
     while (begin < end) {
       const unsigned visit = begin / kUnitsPerVisit * kUnitsPerVisit;
       const unsigned stop = min(end, visit + kUnitsPerVisit);
       const unsigned following = first_visitor + kWarpSize == count ? 0 : first_visitor + kWarpSize;
-      const ScaledBody<Real> visitor = next;
+      const auto visitor = next;
       next = bodies[following + Group::lane()];  // on its way while these visitors are met
       group.meet(visitor, first_visitor, (begin - visit) * Group::kTurnsAtOnce,
                  (stop - visit) * Group::kTurnsAtOnce);
@@ -101,7 +103,10 @@ class SymmetricSolver final : public ForceSolver {
 
   void evaluate(const ForceRequest& request) override {
     if (request.separate_targets) return separate_->evaluate(request);
-    with_field_type<Real>(request, [&]<class Field>(Field) { run<Field>(request); });
+    with_softening_case(request.source_softening(), [&](auto softened) {
+      with_field_type<Real>(request,
+                            [&]<class Field>(Field) { run<Field, decltype(softened)::value>(request); });
+    });
   }
 
   bool is_replayable(size_t count) const override {
@@ -109,18 +114,20 @@ class SymmetricSolver final : public ForceSolver {
   }
 
   std::optional<KernelResources> main_kernel() const override {
-    return resources_of(exec_, symmetric_kernel<KernelField<Real, false>>, kThreads);
+    return resources_of(exec_, symmetric_kernel<KernelField<Real, false>, SofteningCase::OnePlummerLength>,
+                        kThreads);
   }
 
  private:
   static constexpr bool kIsSingle = std::is_same_v<Real, float>;
 
-  template <class Field>
+  template <class Field, SofteningCase kCase>
   void run(const ForceRequest& request) {
-    using Group = GroupFor<Field>;
-    bodies_.fill(exec_, request, Group::kSize);
-    const IntegerSums sums = sums_.begin(exec_, bodies_.size(), request);
-    const Ring<Group> ring{bodies_.size() / Group::kSize};
+    using Group = GroupFor<Field, kCase>;
+    auto& bodies = bodies_.template of<kCase>();
+    bodies.fill(exec_, request, Group::kSize);
+    const IntegerSums sums = sums_.begin(exec_, bodies.size(), request);
+    const Ring<Group> ring{bodies.size() / Group::kSize};
     const uint64_t units = ring.units();
     const auto launches =
         static_cast<uint64_t>(units * ring.kInteractionsPerUnit / interactions_per_launch<Real>(exec_) / 2) +
@@ -134,17 +141,17 @@ class SymmetricSolver final : public ForceSolver {
       const uint64_t length = (units - first) / (launches - launch);
       const Shares shares{first, static_cast<unsigned>(length / (blocks * kWarps)),
                           static_cast<unsigned>(length % (blocks * kWarps))};
-      exec_.launch(symmetric_kernel<Field>, blocks, kThreads, 0, bodies_.data(), ring.groups, shares,
-                   bodies_.scaling(), sums);
+      exec_.launch(symmetric_kernel<Field, kCase>, blocks, kThreads, 0, bodies.data(), ring.groups, shares,
+                   bodies.scaling(), sums);
       if (launches > 1) exec_.yield(static_cast<double>(launch) / static_cast<double>(launches));
       first += length;
     }
-    sums_.finish(exec_, sums, bodies_.scaling(), nullptr, request);
+    sums_.finish(exec_, sums, bodies.scaling(), nullptr, request);
   }
 
   CudaExec& exec_;
   std::unique_ptr<ForceSolver> separate_;
-  ScaledBodies<Real> bodies_;
+  ScaledBodiesByCase<Real> bodies_;
   IntegerSumStore sums_;
 };
 

@@ -9,7 +9,7 @@
 namespace orrery::tree {
 
 // Runs on leaves, or on their parents. A parent gives its estimate to all of its leaves.
-template <class Real, class Constants>
+template <class Real, class Softened, class Constants>
 struct EstimateAcceleration {
   struct Workspace {
     OpenedStack opened;
@@ -26,6 +26,7 @@ struct EstimateAcceleration {
     team.share(leaves.count, [&](uint32_t k, int) { has_targets |= tree.has_targets(leaves.first + k); });
     if (!team.any(has_targets)) return;
 
+    const Softened softened(tree, index);
     Vec3<Real> total{};
     Real sum_of_sizes = 0;
     Frontier<Team> frontier(top_list, 0, space.opened);
@@ -34,7 +35,8 @@ struct EstimateAcceleration {
       const Vec3<Real> separation = source.offset_from(target);
       const Real distance2 = norm2(separation) + kLeastDistance2;
       // One estimate serves bodies all over the target, so the force is softened by the target's radius.
-      const Real blurred2 = distance2 + tree.softening2 + square(target.radius);
+      const Real softening2 = softened.with_source(cell != kNone ? cell : index).like_plummer2();
+      const Real blurred2 = distance2 + softening2 + square(target.radius);
       const bool opens = cell != kNone && !source.is_leaf() && 2 * square(source.radius) > blurred2;
       frontier.open_if(opens, source.children);
       const bool is_own = source.bodies.overlaps(target.bodies) && source.bodies.count <= target.bodies.count;

@@ -3,12 +3,14 @@
 // The tree's arrays. Cells are stored level by level, leaves first. Every level holds every body once, and a
 // cell's children, like its bodies, stand side by side.
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
 #include "core/arithmetic.hpp"
 #include "exec/rsqrt.hpp"
 #include "sim/forces/fmm/expansions.hpp"
+#include "sim/forces/softening.hpp"
 
 namespace orrery::tree {
 
@@ -81,6 +83,23 @@ struct Box {
 inline constexpr int kScaleExponent = 30;
 inline constexpr float kLeastDistance2 = 0x1p-60F;
 
+// Of the squared widths of some bodies' softening, or of some pairs'.
+template <class Real>
+struct WidthRange {
+  Real least2 = std::numeric_limits<Real>::max();
+  Real most2 = 0;
+
+  ORRERY_HD WidthRange with(WidthRange other) const {
+    return {std::min(least2, other.least2), std::max(most2, other.most2)};
+  }
+};
+
+template <class Real>
+struct alignas(16) CellWidths {
+  WidthRange<Real> sources;  // the bodies with mass
+  WidthRange<Real> targets;
+};
+
 template <class Real>
 struct Tree {
   Quad<Real>* bodies;     // in tree order: the offset from the leaf's centre, and the mass
@@ -91,7 +110,11 @@ struct Tree {
   uint32_t* parents;
   Real* acceleration;  // an estimate of its size in each cell, or kNoTargets if the cell has no target
   Range top;           // the cells with no parent
-  Real softening2;     // kLeastDistance2 or more
+  // With one Plummer length, its square. Otherwise the least of the widths. It is kLeastDistance2 or more.
+  Real softening2;
+  Softening softening;  // the request's, which says whether the next two are there
+  Real* width2;         // for each body, in tree order
+  CellWidths<Real>* cell_widths;
 
   static constexpr Real kNoTargets = std::numeric_limits<Real>::max();
 

@@ -19,13 +19,13 @@ struct alignas(64) LaneLocals {
 };
 
 // M2L: each lane has one source cell.
-template <class Real, int kOrder>
-void m2l_in_lanes(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const uint32_t* sources,
-                  uint32_t count, LaneLocals<Real, kOrder>& sums);
+template <class Real, int kOrder, class Softened>
+void m2l_in_lanes(const FarSources<Real, kOrder, Softened>& far, const Cell<Real>& target,
+                  const uint32_t* sources, uint32_t count, LaneLocals<Real, kOrder>& sums);
 
 // M2P: each lane has one of the target's bodies.
-template <class Real, int kOrder>
-void m2p_in_lanes(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
+template <class Real, int kOrder, class Softened>
+void m2p_in_lanes(const FarSources<Real, kOrder, Softened>& far, const Cell<Real>& target,
                   std::span<const uint32_t> sources, std::span<const Quad<Real>> bodies,
                   LaneLocals<Real, 1>& sums);
 
@@ -59,8 +59,8 @@ struct TeamOfOne {
     size += wanted ? 1 : 0;
   }
 
-  template <class Real, int kOrder>
-  static void m2p(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const Quad<Real>* bodies,
+  template <class Real>
+  static void m2p(const auto& far, const Cell<Real>& target, const Quad<Real>* bodies,
                   const uint32_t* sources, uint32_t count, const auto& use) {
     for (uint32_t first = target.bodies.first; first < target.bodies.end(); first += kLanes) {
       const std::span some(bodies + first, std::min(kLanes, target.bodies.end() - first));
@@ -78,8 +78,7 @@ struct TeamOfOne {
       for (int n = 0; n < start.kTerms; ++n) lanes_.term[n][0] = start.term[n];
     }
 
-    void add(const FarSources<Real, kOrder>& far, const Cell<Real>& target, const uint32_t* sources,
-             uint32_t count) {
+    void add(const auto& far, const Cell<Real>& target, const uint32_t* sources, uint32_t count) {
       m2l_in_lanes(far, target, sources, count, lanes_);
     }
 

@@ -9,16 +9,20 @@ namespace orrery::tree {
 // the near field.
 template <class Task>
 inline constexpr int kMostRegisters = 255;
-template <int kOrder, bool kIsLeaf>
-inline constexpr int kMostRegisters<WalkLevel<float, kOrder, kIsLeaf, FittedConstants>> = 168;
+template <int kOrder, bool kIsLeaf, class Softened>
+inline constexpr int kMostRegisters<WalkLevel<float, kOrder, kIsLeaf, Softened, FittedConstants>> = 168;
 template <int kOrder>
 inline constexpr int kMostRegisters<SummarizeLeaf<float, kOrder>> = 88;
-template <>
-inline constexpr int kMostRegisters<EstimateAcceleration<float, FittedConstants>> = 64;
-template <bool kWantsPotential>
-inline constexpr int kMostRegisters<WarpNearField<float, kWantsPotential>> = kWantsPotential ? 96 : 64;
-template <bool kWantsPotential>
-inline constexpr int kMostRegisters<WarpNearField<double, kWantsPotential>> = kWantsPotential ? 168 : 128;
+template <class Softened>
+inline constexpr int kMostRegisters<EstimateAcceleration<float, Softened, FittedConstants>> = 64;
+template <bool kWantsPotential, SofteningCase kCase>
+inline constexpr int kMostRegisters<WarpNearField<float, kWantsPotential, kCase>> =
+    kWantsPotential                            ? 96
+    : kCase == SofteningCase::OnePlummerLength ? 64
+                                               : 80;
+template <bool kWantsPotential, SofteningCase kCase>
+inline constexpr int kMostRegisters<WarpNearField<double, kWantsPotential, kCase>> =
+    kWantsPotential || kCase != SofteningCase::OnePlummerLength ? 168 : 128;
 
 // Cells differ in their work, and a block holds its registers until its last warp ends. So a block is one
 // warp.
@@ -40,8 +44,11 @@ struct DeviceLoops<CudaExec> {
 
   template <class Real>
   static void add_near_field(CudaExec& exec, Range leaves, const NearField<Real>& near) {
-    if (near.potential != nullptr) return for_each_team(exec, leaves, WarpNearField<Real, true>{near});
-    for_each_team(exec, leaves, WarpNearField<Real, false>{near});
+    with_softening_case(near.tree.softening, [&](auto softened) {
+      if (near.potential != nullptr)
+        return for_each_team(exec, leaves, WarpNearField<Real, true, softened()>{near});
+      for_each_team(exec, leaves, WarpNearField<Real, false, softened()>{near});
+    });
   }
 };
 

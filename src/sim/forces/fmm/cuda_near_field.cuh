@@ -6,12 +6,13 @@
 
 #include "sim/forces/fmm/near_field.hpp"
 #include "sim/forces/fmm/warp.cuh"
-#include "sim/forces/pair_law.hpp"
+#include "sim/forces/warp_pairs.cuh"
 
 namespace orrery::tree {
 
-template <class Real, bool kWantsPotential>
+template <class Real, bool kWantsPotential, SofteningCase kCase>
 struct WarpNearField {
+  static constexpr bool kHasWidths = kCase != SofteningCase::OnePlummerLength;
   static constexpr int kGroups = 4;
   static constexpr int kGroupSize = kWarpSize / kGroups;
   static constexpr int kLeavesAtOnce = 8;
@@ -25,29 +26,35 @@ struct WarpNearField {
     uint32_t first_body;
   };
 
+  struct Point {
+    Vec3<Real> position;
+    Real width2;
+  };
+
   struct Workspace {
     Quad<Real> sources[kLeavesAtOnce * kLeafSize];
     alignas(16) Neighbor neighbors[kWarpSize];
+    Real width2[kHasWidths ? kLeavesAtOnce * kLeafSize : 1];
   };
 
   NearField<Real> near;
 
   // `self` is the index among the sources of this lane's first target, or negative if it is not there.
   template <int kEach>
-  __device__ void add_pairs(const Quad<Real>* sources, int count, int self, const Vec3<Real>* targets,
+  __device__ void add_pairs(const Workspace& space, int count, int self, const Point* targets,
                             Quad<Real>* sums) const {
 #pragma unroll 1
     for (int first = static_cast<int>(Warp::lane() / kGroupSize); first < count; first += kStride) {
 #pragma unroll
       for (int j = first; j < first + kStride; j += kGroups) {
-        const Quad<Real> source = sources[j];
-#pragma unroll
-        for (int t = 0; t < kEach; ++t) {
-          const Pair<Real, FastRsqrt> pair(targets[t], source.vector, near.tree.softening2);
-          sums[t].vector += pair.acceleration(source.scalar);
-          if (kWantsPotential && j != self + t * kGroupSize && pair.distance2 > kLeastDistance2)
-            sums[t].scalar += pair.potential(source.scalar);
-        }
+        const Quad<Real> source = space.sources[j];
+        const Point point{source.vector, kHasWidths ? space.width2[j] : 0};
+        for_each_pair<kCase, FastRsqrt, kEach>(
+            targets, point, near.tree.softening2, [&](int t, const auto& pair) {
+              sums[t].vector += pair.acceleration(source.scalar);
+              if (kWantsPotential && j != self + t * kGroupSize && pair.distance2 > kLeastDistance2)
+                sums[t].scalar += pair.potential(source.scalar);
+            });
       }
     }
   }
@@ -57,11 +64,12 @@ struct WarpNearField {
     if (!tree.has_targets(leaf)) return;
     const uint32_t lane = warp.lane();
     const Cell<Real> target = tree.cells[leaf];
-    Vec3<Real> targets[kMostEach];
+    Point targets[kMostEach];
     Quad<Real> sums[kMostEach] = {};
     unrolled<0, kMostEach>([&](auto t) {
       const uint32_t k = min(lane % kGroupSize + t * kGroupSize, target.bodies.count - 1);
-      targets[t] = tree.bodies[target.bodies.first + k].vector;
+      const uint32_t i = target.bodies.first + k;
+      targets[t] = {tree.bodies[i].vector, kHasWidths ? tree.width2[i] : 0};
     });
 
     ListReader list(near.pool, near.heads[leaf]);
@@ -78,17 +86,23 @@ struct WarpNearField {
           const Neighbor from = space.neighbors[first + e];
           const uint32_t bodies = __shfl_sync(kAllLanes, own_count, static_cast<int>(first + e));
           // Every lane loads, so that the eight loads are under way together.
-          const Quad<Real> body = tree.bodies[from.first_body + (lane < bodies ? lane : 0)];
+          const uint32_t i = from.first_body + (lane < bodies ? lane : 0);
+          const Quad<Real> body = tree.bodies[i];
+          const Real width2 = kHasWidths ? tree.width2[i] : 0;
+          if (kHasWidths && lane < bodies) space.width2[count + lane] = width2;
           if (lane < bodies) space.sources[count + lane] = {body.vector + from.shift, body.scalar};
           if (bodies > 0 && from.first_body == target.bodies.first) self = count + lane % kGroupSize;
           count += static_cast<int>(bodies);
         }
-        if (count + static_cast<int>(lane) < round_up(count, kStride)) space.sources[count + lane] = {};
+        if (count + static_cast<int>(lane) < round_up(count, kStride)) {
+          space.sources[count + lane] = {};
+          if constexpr (kHasWidths) space.width2[count + lane] = 0;
+        }
         count = round_up(count, kStride);
         warp.synchronize();
         unrolled<1, kMostEach + 1>([&](auto each) {
           if (divide_up<int>(target.bodies.count, kGroupSize) == each)
-            add_pairs<each>(space.sources, count, self, targets, sums);
+            add_pairs<each>(space, count, self, targets, sums);
         });
       }
     }

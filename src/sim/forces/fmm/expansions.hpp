@@ -1,6 +1,6 @@
 #pragma once
 
-// Cartesian expansions of g = 1 / sqrt(r^2 + softening^2), after Dehnen (2002). With bodies at offsets v in a
+// Cartesian expansions of g, the softened 1 / r, after Dehnen (2002). With bodies at offsets v in a
 // source cell, a point at offset u in a target cell, and D the derivatives of g between the two centres,
 //
 //   sum of m g = sum over n of L_n u^n / n!,   L_n = sum over k of M_k D_(n+k),   M_k = sum of m (-v)^k / k!
@@ -9,6 +9,7 @@
 // single precision holds at any depth. L_0 is minus the potential, and the other L have the units of an
 // acceleration.
 
+#include "exec/rsqrt.hpp"
 #include "sim/forces/fmm/monomials.hpp"
 
 namespace orrery::tree {
@@ -46,9 +47,10 @@ ORRERY_HD inline void m2m(Moments<Real, kOrder>& sum, const Moments<Real, kOrder
   });
 }
 
-// The derivatives of g at a softened distance of 1, by McMurchie and Davidson's recurrence.
-template <int kOrder, class Real>
-ORRERY_HD inline Series<Real, kOrder> derivatives(Vec3<Real> direction) {
+// The derivatives of g, by McMurchie and Davidson's recurrence. Lengths are in the unit of `radial`, one of
+// the types in radial_derivatives.hpp.
+template <int kOrder, class Real, class Radial>
+ORRERY_HD inline Series<Real, kOrder> derivatives(Vec3<Real> direction, const Radial& radial) {
   Series<Real, kOrder> d{};
   unrolled<0, kOrder + 1>([&](auto degree) {
     constexpr int kTerms = terms_up_to(degree);
@@ -60,30 +62,28 @@ ORRERY_HD inline Series<Real, kOrder> derivatives(Vec3<Real> direction) {
       d.term[kTerm] = direction[kAxis] * d.term[kBelow];
       if constexpr (kPower > 0) d.term[kTerm] += kPower * d.term[kConstant<lowered(kBelow, kAxis)>];
     });
-    Real radial = 1;
-    for (int j = 0; j < kOrder - degree; ++j) radial *= static_cast<Real>(-(2 * j + 1));
-    d.term[0] = radial;
+    d.term[0] = radial.derivative(kOrder - degree);
   });
   return d;
 }
 
 // What M2L needs of a source cell, besides its moments.
-template <class Real>
+template <class Real, class Radial>
 struct M2lSource {
   Vec3<Real> separation;  // from the source to the target
-  Real inverse_distance;  // softened
+  Radial radial;
   Real mass;
   Real radius;
 };
 
 // Multipole to local: calls add(n, value) for each term up to kDegree. With degree 1 it gives the field at a
 // point, which is M2P.
-template <int kDegree, class Real, int kOrder, class Add>
-ORRERY_HD inline void m2l(const M2lSource<Real>& source, Moments<Real, kOrder> moments, Real target_radius,
-                          const Add& add) {
+template <int kDegree, class Real, int kOrder, class Radial, class Add>
+ORRERY_HD inline void m2l(const M2lSource<Real, Radial>& source, Moments<Real, kOrder> moments,
+                          Real target_radius, const Add& add) {
   using M = Moments<Real, kOrder>;
-  const Real inverse = source.inverse_distance;
-  const auto d = derivatives<kOrder>(source.separation * inverse);
+  const Real inverse = fast_rsqrt(source.radial.unit2);
+  const auto d = derivatives<kOrder>(source.separation * inverse, source.radial);
   const PowerTable<Real, kOrder - 1> source_scale(source.radius * inverse);
   const PowerTable<Real, kDegree - 1> target_scale(target_radius * inverse, source.mass * inverse * inverse);
   unrolled<0, M::kTerms>(

@@ -58,7 +58,7 @@ class Fmm final : public ForceSolver {
   Fmm(Exec& exec, double force_error) : exec_(exec), force_error_(force_error) {}
 
   void evaluate(const ForceRequest& request) override {
-    const Input input{request.sources, request.separate_targets.value_or(Points{})};
+    const Input input(request);
     if (input.count() > size_t{1} << 30) throw Error("the fmm solver takes at most 2^30 sources and targets");
     exec_.yield(0);
     exec_.mark("sort");
@@ -66,11 +66,18 @@ class Fmm final : public ForceSolver {
     scaling_ = measure_scaling(exec_, input, request.softening);
     if (!is_finite(scaling_.origin)) return write_not_a_number(exec_, request);
     tree_.first_target = request.separate_targets ? static_cast<uint32_t>(request.sources.count) : 0;
-    tree_.softening2 = std::max<Real>(square(request.softening * scaling_.length_scale), kLeastDistance2);
+    tree_.softening = request.source_softening();
+    const bool is_one_length = tree_.softening.is_one_plummer_length();
+    const double shared_length = is_one_length ? request.softening : 0;
+    tree_.softening2 = std::max<Real>(square(shared_length * scaling_.length_scale), kLeastDistance2);
     build(input);
     summarize(input);
     has_tree_ = true;
-    while (!try_walk(request)) {
+    if (is_one_length) {
+      walk<OneLength<Real>>(request);
+    } else {
+      summarize_widths(input);
+      walk<OwnWidths<Real>>(request);
     }
     exec_.mark("force");
     if (!request.separate_targets)
@@ -87,6 +94,7 @@ class Fmm final : public ForceSolver {
  private:
   using Loops = DeviceLoops<Exec>;
   using Store = MomentStore<Real, kOrder>;
+  static constexpr size_t kGrain = 128;
   enum Pool { kUpper, kNear };
 
   struct Status {
@@ -104,11 +112,13 @@ class Fmm final : public ForceSolver {
     SortArrays arrays{keys, keys + count, indices, indices + count};
     const int resolved =
         sort_bodies(exec_, input, scaling_, arrays, depth_.resize(count), &status_.data()->crowded);
+    const uint32_t* ranks = classes_.sort(exec_, input, scaling_, arrays, depth_.data(), resolved);
     tree_.order = arrays.values;
     field_.resize(count);
 
     exec_.mark("build");
-    levels_.build(exec_, depth_.data(), resolved, count, arrays.spare_values);
+    levels_.build(exec_, depth_.data(), resolved + (ranks != nullptr ? kClassBits : 0), ranks, count,
+                  arrays.spare_values);
     tree_.top = levels_.top();
     const size_t cells = tree_.top.end();
     tree_.cells = resize_with_room(cells_, cells);
@@ -122,7 +132,6 @@ class Fmm final : public ForceSolver {
   }
 
   void summarize(const Input& input) {
-    constexpr size_t kGrain = 128;
     exec_.mark("expansions");
     const Range leaves = levels_.cells(0);
     Loops::for_each_team(exec_, leaves,
@@ -135,12 +144,28 @@ class Fmm final : public ForceSolver {
     }
   }
 
+  void summarize_widths(const Input& input) {
+    tree_.width2 = widths_.resize(input.count());
+    tree_.cell_widths = resize_with_room(cell_widths_, tree_.top.end());
+    exec_.for_each(input.count(), GatherWidth<Real>{input, scaling_.length_scale, tree_});
+    for (int level = 0; level < levels_.count(); ++level)
+      exec_.for_each(levels_.cells(level).count, SummarizeWidths<Real>{levels_.cells(level).first, tree_},
+                     kGrain);
+  }
+
+  template <class Softened>
+  void walk(const ForceRequest& request) {
+    while (!try_walk<Softened>(request)) {
+    }
+  }
+
+  template <class Softened>
   void estimate_accelerations(const uint32_t* top_list) {
     // In a large tree, a leaf's parent is small enough to stand in for it.
     constexpr uint32_t kManyLeaves = 4096;
     const bool is_large = levels_.cells(0).count > kManyLeaves;
     Loops::for_each_team(exec_, levels_.cells(is_large ? 1 : 0),
-                         EstimateAcceleration<Real, Constants>{tree_, top_list});
+                         EstimateAcceleration<Real, Softened, Constants>{tree_, top_list});
     for (int level = 1; level < levels_.count(); ++level)
       exec_.for_each(levels_.cells(level).count,
                      AverageAcceleration<Real>{levels_.cells(level).first, tree_});
@@ -164,6 +189,7 @@ class Fmm final : public ForceSolver {
   }
 
   // Returns false if a pool of lists was too small, having enlarged it.
+  template <class Softened>
   bool try_walk(const ForceRequest& request) {
     constexpr size_t kUsualListLength = 48;
     const uint32_t leaves = levels_.cells(0).count;
@@ -173,7 +199,7 @@ class Fmm final : public ForceSolver {
     exec_.yield(0);
     exec_.zero(status_.data(), 1);
     list_top_level(exec_, tree_.top, upper);
-    estimate_accelerations(upper.pool);
+    estimate_accelerations<Softened>(upper.pool);
     exec_.mark("walk");
     const auto walk_at = [&](int level) {
       return Walk<Real, kOrder, Constants>{
@@ -189,7 +215,8 @@ class Fmm final : public ForceSolver {
     };
     for (int level = levels_.count() - 1; level > 0; --level) {
       in_batches(level, [&](Range cells) {
-        Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, false, Constants>{walk_at(level)});
+        Loops::for_each_team(exec_, cells,
+                             WalkLevel<Real, kOrder, false, Softened, Constants>{walk_at(level)});
       });
     }
 
@@ -206,7 +233,7 @@ class Fmm final : public ForceSolver {
     in_batches(0, [&](Range cells) {
       exec_.mark("leaf walk");
       exec_.zero(near.used, 1);
-      Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, true, Constants>{walk_at(0)});
+      Loops::for_each_team(exec_, cells, WalkLevel<Real, kOrder, true, Softened, Constants>{walk_at(0)});
       exec_.mark("near field");
       Loops::add_near_field(exec_, cells, near_field);
     });
@@ -226,15 +253,18 @@ class Fmm final : public ForceSolver {
   Tree<Real> tree_{};
   bool has_tree_ = false;
   Store moments_{};
+  ClassSorter<Exec> classes_;
   Levels<Exec> levels_;
 
   Buffer<Quad<Real>, Exec> bodies_;
   Buffer<Quad<Real>, Exec> field_;
+  Buffer<Real, Exec> widths_;
   Buffer<uint32_t, Exec> indices_;
   Buffer<uint8_t, Exec> depth_;
 
   Buffer<Cell<Real>, Exec> cells_;
   Buffer<Box<Real>, Exec> boxes_;
+  Buffer<CellWidths<Real>, Exec> cell_widths_;
   Buffer<uint32_t, Exec> parents_;
   Buffer<Real, Exec> accelerations_;
   Buffer<typename Store::Piece, Exec> pieces_;

@@ -17,12 +17,23 @@ namespace orrery::tree {
 struct Input {
   Sources sources;
   Points extra;
+  Softening source_softening;
+  Softening extra_softening;
+
+  explicit Input(const ForceRequest& request)
+      : sources(request.sources),
+        extra(request.separate_targets.value_or(Points{})),
+        source_softening(request.source_softening()),
+        extra_softening(request.target_softening()) {}
 
   ORRERY_HD size_t count() const { return sources.count + extra.count; }
   ORRERY_HD Vec3d position(size_t i) const {
     return i < sources.count ? sources.position[i] : extra.position[i - sources.count];
   }
   ORRERY_HD double mass(size_t i) const { return i < sources.count ? sources.mass[i] : 0; }
+  ORRERY_HD double width(size_t i) const {
+    return i < sources.count ? source_softening.width_of(i) : extra_softening.width_of(i - sources.count);
+  }
 
   ORRERY_HD Vec3d middle() const {
     Vec3d sample[5];
@@ -96,17 +107,22 @@ struct KeyDigits {
   int done;
   int count;
 
+  ORRERY_HD static Vec3<uint64_t> on_grid(Vec3d position, const Scaling& scaling) {
+    return ((position - scaling.corner) * (scaling.inverse_side * 0x1p54)).as<uint64_t>();
+  }
+  ORRERY_HD static int tied_depth(size_t i) { return kTiedDepth + leading_zeros((i - 1) ^ i); }
+
   ORRERY_HD uint64_t of(Vec3d position, const Scaling& scaling) const {
-    const Vec3d grid = (position - scaling.corner) * (scaling.inverse_side * 0x1p54);
-    const auto digits = [&](double coordinate) {
-      return spread_bits(static_cast<uint64_t>(coordinate) >> (kAll - done - count) & ((1U << count) - 1));
+    const Vec3<uint64_t> grid = on_grid(position, scaling);
+    const auto digits = [&](uint64_t coordinate) {
+      return spread_bits(coordinate >> (kAll - done - count) & ((1U << count) - 1));
     };
     return digits(grid.x) << 2 | digits(grid.y) << 1 | digits(grid.z);
   }
 
   ORRERY_HD uint8_t depth_between(const uint64_t* keys, size_t i) const {
     const uint64_t difference = keys[i - 1] ^ keys[i];
-    return static_cast<uint8_t>(difference == 0 ? kTiedDepth + leading_zeros((i - 1) ^ i)
+    return static_cast<uint8_t>(difference == 0 ? tied_depth(i)
                                                 : 3 * (done + count) - 63 + leading_zeros(difference));
   }
 };

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "exec/buffer.hpp"
 #include "exec/sort.hpp"
-#include "sim/forces/fmm/cells.hpp"
+#include "sim/forces/fmm/softening_classes.hpp"
 
 namespace orrery::tree {
 
@@ -18,10 +18,16 @@ namespace orrery::tree {
 // closer than 2^-9 of that size. That is 9 halvings of each axis.
 inline constexpr int kDeepestInLeaf = 27;
 
+// Nor does a leaf of one softening class spread among more than this many bodies of all classes. One team
+// would have to meet all of their cells, long after the others had finished.
+inline constexpr uint32_t kMostAmongLeaf = 1024;
+
 // Whether item i starts a new cell, because the smallest box around items i - 1 and i holds too much.
-// `resolved` is the depth that the keys reach if the items are bodies, and 0 if they are cells.
-ORRERY_HD inline bool starts_group(const uint8_t* depth, uint32_t count, uint32_t i, int resolved) {
-  if (i == 0) return true;
+// `resolved` is the depth that the keys reach if the items are bodies, and 0 if they are cells. `ranks` is
+// there for bodies that are sorted by class.
+ORRERY_HD inline bool starts_group(const uint8_t* depth, uint32_t count, uint32_t i, int resolved,
+                                   const uint32_t* ranks) {
+  if (i == 0 || (ranks != nullptr && depth[i] <= kClassBits)) return true;
   const uint32_t most = resolved > 0 ? kLeafSize : kMostChildren;
   const int own = depth[i];
   int deepest = own;
@@ -30,22 +36,28 @@ ORRERY_HD inline bool starts_group(const uint8_t* depth, uint32_t count, uint32_
   while (end - first <= most && depth[first] > own) deepest = std::max<int>(deepest, depth[first--]);
   while (end - first <= most && end < count && depth[end] > own)
     deepest = std::max<int>(deepest, depth[end++]);
-  return end - first > most || std::min(deepest, resolved) > own + kDeepestInLeaf;
+  return end - first > most || std::min(deepest, resolved) > own + kDeepestInLeaf ||
+         (ranks != nullptr && ranks[end - 1] - ranks[first] > kMostAmongLeaf);
 }
 
 template <class Exec>
 class Levels {
  public:
-  // `depth` and `resolved` are from sort_bodies. `scratch` has room for an index for each body.
-  void build(Exec& exec, const uint8_t* depth, int resolved, size_t bodies, uint32_t* scratch) {
+  // `depth` and `resolved` are from sort_bodies, and `ranks` from ClassSorter. `scratch` has room for an
+  // index for each body.
+  void build(Exec& exec, const uint8_t* depth, int resolved, const uint32_t* ranks, size_t bodies,
+             uint32_t* scratch) {
     // Each cell of the top level looks at all the others, which is quicker than launching more levels.
     constexpr size_t kMostAtTop = 256;
     uint8_t* flags = flags_.resize(bodies);
     auto items = static_cast<uint32_t>(bodies);
     for (count_ = 0; count_ == 0 || (items > kMostAtTop && count_ < kMostLevels); ++count_) {
-      if (count_ > 0) resolved = 0;
+      if (count_ > 0) {
+        resolved = 0;
+        ranks = nullptr;
+      }
       exec.for_each(items, [=] ORRERY_HD(size_t i) {
-        flags[i] = starts_group(depth, items, static_cast<uint32_t>(i), resolved);
+        flags[i] = starts_group(depth, items, static_cast<uint32_t>(i), resolved, ranks);
       });
       const auto groups = static_cast<uint32_t>(select_flagged(exec, flags, items, scratch));
       Level& level = levels_[count_];

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "sim/forces/fmm/cells.hpp"
+#include "sim/forces/fmm/cell_softening.hpp"
 
 namespace orrery::tree {
 
@@ -44,6 +44,13 @@ struct OpeningConstants {
   // allowance.
   float softened_penalty = 0.9F;
 
+  // The spline's fifth derivative jumps, at its centre, its middle and its edge. Within it, that adds an
+  // error of this many times mass / support^2 * (size / support)^4.
+  float spline_roughness = 3;
+  // Pairs that are given the middle width of their cells are all wrong in one way, and so are the other cells
+  // of their size at that distance. The error counts mixed_widths * (distance / size)^2 times.
+  float mixed_widths = 3;
+
   // In radii of the target: a larger source is opened, and a smaller one may be tried with M2P.
   float opens_above = 1.6F;
   float small_below = 0.5F;
@@ -75,10 +82,13 @@ template <class Real, int kOrder, class Constants>
 struct OpeningRule {
   Real target_acceleration;
   Real allowed_error;
-  Real softening2;
 
-  ORRERY_HD bool accepts(const Cell<Real>& source, Real target_radius, Real distance2) const {
+  // `pairs` is one of the types in cell_softening.hpp.
+  template <class Pairs>
+  ORRERY_HD bool accepts(const Cell<Real>& source, const Pairs& pairs, Real target_radius,
+                         Real distance2) const {
     const OpeningConstants k = Constants::get();
+    const Real softening2 = softening2_of(pairs, distance2);
     const Real inverse = fast_rsqrt(distance2 + softening2);
     const Real angle = (source.radius + target_radius) * inverse;
     const Real size = std::max(k.spread_weight * source.spread + target_radius, k.least_size * target_radius);
@@ -88,9 +98,43 @@ struct OpeningRule {
     const Real with_crowd =
         std::max(acceleration, std::min(acceleration * crowd, k.most_crowd_share * target_acceleration));
     const Real first_left_out = PowerTable<Real, kOrder>(size * inverse, with_crowd).of[kOrder];
-    const Real for_softening = 1 - k.softened_penalty * (softening2 * inverse * inverse);
+    Real allowed = allowed_error * (1 - k.softened_penalty * (softening2 * inverse * inverse));
+    if constexpr (!Pairs::kIsOneLength) {
+      const Real gap = distance2 * fast_rsqrt(distance2 + kLeastDistance2) - (source.radius + target_radius);
+      allowed -= with_crowd * kernel_error(pairs, gap, size, distance2 + softening2);
+    }
     // The terms after the first one left out form a geometric series, whose ratio is the angle.
-    return angle < k.widest_angle && first_left_out <= allowed_error * for_softening * (1 - angle);
+    return angle < k.widest_angle && first_left_out <= allowed * (1 - angle);
+  }
+
+  ORRERY_HD static Real softening2_of(const OneLength<Real>& pairs, Real /*distance2*/) {
+    return pairs.softening2;
+  }
+
+  // Within the spline's support, the field is as smooth as if the source were further off.
+  ORRERY_HD static Real softening2_of(const OwnWidths<Real>& pairs, Real distance2) {
+    if (!pairs.is_spline) return pairs.middle2();
+    return std::max(pairs.middle2() / 2 - distance2, Real{kLeastDistance2});
+  }
+
+  // What a series of one smooth kernel misses, as a share of mass / softened2. `gap` is between the cells'
+  // spheres.
+  ORRERY_HD static Real kernel_error(const OwnWidths<Real>& pairs, Real gap, Real size, Real softened2) {
+    const OpeningConstants k = Constants::get();
+    const auto [least2, most2] = pairs.range;
+    const Real gap2 = square(std::max(gap, Real{0}));
+    if (pairs.is_spline && gap2 >= most2) return 0;
+    Real error = 0;
+    if (most2 > least2) {
+      const Real per_nearest2 = square(fast_rsqrt(gap2 + (pairs.is_spline ? least2 / 4 : least2)));
+      const Real alike = softened2 * square(fast_rsqrt(size * size + kLeastDistance2));
+      error = k.mixed_widths * std::max(alike, Real{1}) * ((most2 - least2) * per_nearest2) *
+              (softened2 * per_nearest2);
+    }
+    if (!pairs.is_spline) return error;
+    const Real per_support = fast_rsqrt(pairs.middle2());
+    const Real inside = std::clamp(1 - gap * per_support, Real{0}, size * per_support);
+    return error + k.spline_roughness * square(square(inside)) * (softened2 * square(per_support));
   }
 
   ORRERY_HD static bool is_much_larger(const Cell<Real>& source, const Cell<Real>& target) {

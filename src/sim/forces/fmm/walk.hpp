@@ -14,19 +14,21 @@
 
 namespace orrery::tree {
 
-template <class Real, int kOrder>
+// `Softened` is one of the types in cell_softening.hpp.
+template <class RealType, int kOrder, class Softened>
 struct FarSources {
-  static constexpr int kExpansionOrder = kOrder;
+  using Real = RealType;
+  using Source = M2lSource<Real, typename Softened::Derivatives>;
   const Cell<Real>* cells;
   MomentStore<Real, kOrder> moments;
-  Real softening2;
+  Softened softened;
 
   // The target is a cell, or a point at `offset` from its centre.
-  ORRERY_HD M2lSource<Real> m2l_source(uint32_t index, const Cell<Real>& target,
-                                       Vec3<Real> offset = {}) const {
+  ORRERY_HD Source m2l_source(uint32_t index, const Cell<Real>& target, Vec3<Real> offset = {}) const {
     const Cell<Real> source = cells[index];
     const Vec3<Real> separation = target.offset_from(source) + offset;
-    return {separation, fast_rsqrt(norm2(separation) + softening2), source.mass, source.radius};
+    return {separation, softened.with_source(index).derivatives(norm2(separation)), source.mass,
+            source.radius};
   }
 };
 
@@ -56,21 +58,22 @@ struct Walk {
 
   enum class Verdict { Nothing, Far, FarFromBodies, Open, Unsettled };
 
-  template <bool kIsLeaf>
-  ORRERY_HD Verdict judge(const Cell<Real>& source, const Cell<Real>& target, const Rule& rule) const {
+  template <bool kIsLeaf, class Softened>
+  ORRERY_HD Verdict judge(const Cell<Real>& source, const Cell<Real>& target, const Softened& pairs,
+                          const Rule& rule) const {
     if (source.mass == 0) return Verdict::Nothing;
     const Vec3<Real> separation = source.offset_from(target);
     // With large softening the rule could accept a cell that holds the target, and a body would then count in
     // its own potential.
     const bool apart = !source.bodies.overlaps(target.bodies);
-    if (apart && rule.accepts(source, target.radius, norm2(separation))) return Verdict::Far;
+    if (apart && rule.accepts(source, pairs, target.radius, norm2(separation))) return Verdict::Far;
     if constexpr (kIsLeaf) {
       // Try M2P. Without it, a wide leaf beside a dense clump would meet every body of the clump.
       if (apart && Rule::is_much_smaller(source, target)) {
         Real nearest2 = std::numeric_limits<Real>::max();
         for (uint32_t i = target.bodies.first; i < target.bodies.end(); ++i)
           nearest2 = std::min(nearest2, norm2(separation - tree.bodies[i].vector));
-        if (rule.accepts(source, 0, nearest2)) return Verdict::FarFromBodies;
+        if (rule.accepts(source, pairs, 0, nearest2)) return Verdict::FarFromBodies;
       }
       return source.is_leaf() ? Verdict::Unsettled : Verdict::Open;
     } else {
@@ -84,11 +87,12 @@ struct Walk {
                    before.scalar + more.term[0]};
   }
 
-  template <bool kIsLeaf, class Team>
+  template <bool kIsLeaf, class Softened, class Team>
   ORRERY_HD void visit(uint32_t index, Team team, Workspace& space) const {
     if (!tree.has_targets(index)) return;
     const Cell<Real> target = tree.cells[index];
-    const Rule rule{tree.acceleration[index], allowance * tree.acceleration[index], tree.softening2};
+    const Rule rule{tree.acceleration[index], allowance * tree.acceleration[index]};
+    const Softened softened(tree, index);
     const uint32_t parent = tree.parents[index];
     Frontier<Team> frontier(inherited, parent == kNone ? 0 : heads[parent], space.opened);
     Local start{};
@@ -102,7 +106,7 @@ struct Walk {
     if constexpr (kIsLeaf)
       team.share(target.bodies.count, [&](uint32_t k, int) { field[target.bodies.first + k] = {}; });
 
-    const FarSources<Real, kOrder> far_sources{tree.cells, moments, tree.softening2};
+    const FarSources<Real, kOrder, Softened> far_sources{tree.cells, moments, softened};
     uint32_t head = kNone;
     uint32_t far = 0;
     uint32_t left = 0;
@@ -110,7 +114,9 @@ struct Walk {
       uint32_t far_from_bodies = 0;
       more = frontier.step([&](uint32_t cell) {
         const Cell<Real> source = tree.cells[cell != kNone ? cell : index];
-        const Verdict verdict = cell != kNone ? judge<kIsLeaf>(source, target, rule) : Verdict::Nothing;
+        const Verdict verdict = cell != kNone
+                                    ? judge<kIsLeaf>(source, target, softened.with_source(cell), rule)
+                                    : Verdict::Nothing;
         frontier.open_if(verdict == Verdict::Open, source.children);
         team.append_if(verdict == Verdict::Far, space.far, far, cell);
         team.append_if(verdict == Verdict::Unsettled, space.unsettled, left, cell);
@@ -149,14 +155,14 @@ struct Walk {
 };
 
 // Leaves and the cells above them get a kernel each.
-template <class Real, int kOrder, bool kIsLeaf, class Constants>
+template <class Real, int kOrder, bool kIsLeaf, class Softened, class Constants>
 struct WalkLevel {
   using Workspace = typename Walk<Real, kOrder, Constants>::Workspace;
   Walk<Real, kOrder, Constants> walk;
 
   template <class Team>
   ORRERY_HD void operator()(uint32_t cell, Team team, Workspace& space) const {
-    walk.template visit<kIsLeaf>(cell, team, space);
+    walk.template visit<kIsLeaf, Softened>(cell, team, space);
   }
 };
 

@@ -72,10 +72,9 @@ struct Warp {
   }
 
   // Multipole to particle: calls use(body, field) for each body of the target, with the field of these cells.
-  template <class Real, int kOrder, class Use>
-  __device__ static void m2p(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
-                             const Quad<Real>* bodies, const uint32_t* sources, uint32_t count,
-                             const Use& use) {
+  template <class Far, class Real, class Use>
+  __device__ static void m2p(const Far& far, const Cell<Real>& target, const Quad<Real>* bodies,
+                             const uint32_t* sources, uint32_t count, const Use& use) {
     if (lane() >= target.bodies.count) return;
     const Vec3<Real> offset = bodies[target.bodies.first + lane()].vector;
     Series<Real, 1> sum{};
@@ -94,8 +93,8 @@ struct Warp {
       unrolled<0, terms_up_to(kOrder)>([&](auto n) { own_.term[n] = lane() == 0 ? start.term[n] : 0; });
     }
 
-    __device__ void add(const FarSources<Real, kOrder>& far, const Cell<Real>& target,
-                        const uint32_t* sources, uint32_t count) {
+    template <class Far>
+    __device__ void add(const Far& far, const Cell<Real>& target, const uint32_t* sources, uint32_t count) {
       if (lane() >= count) return;
       const uint32_t source = sources[lane()];
       m2l<kOrder>(far.m2l_source(source, target), far.moments.load(source), target.radius,
