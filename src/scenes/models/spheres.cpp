@@ -75,7 +75,7 @@ class Sphere : public Model {
       return Motion{radius_ * motion.position, speed * motion.velocity};
     });
     if (mass_function_ != "equal") vary_masses(slot);
-    move_to_centre(slot.bodies);
+    balance(slot.bodies);
   }
 
   void fill(const Slot& slot, const RadialGrid& grid, const RadialProfile& density) const {
@@ -85,6 +85,20 @@ class Sphere : public Model {
   }
 
  private:
+  // A few far bodies put the centre of mass well off the cusp. So each body is moved in proportion to its
+  // distance, which brings the one to the origin and leaves the other there.
+  static void balance(const BodyRange& bodies) {
+    Snapshot& scene = bodies.scene;
+    const PointMass centre = centre_of_mass(bodies);
+    double mean_distance = 0;
+    for (size_t i = bodies.begin; i < bodies.begin + bodies.count; ++i)
+      mean_distance += scene.mass[i] / centre.mass * norm(scene.position[i]);
+    bodies.for_each([&](size_t i) {
+      scene.position[i] -= centre.position * (norm(scene.position[i]) / mean_distance);
+      scene.velocity[i] -= centre.velocity;
+    });
+  }
+
   void vary_masses(const Slot& slot) const {
     const MassFunction function(mass_function_, lightest_, heaviest_);
     std::vector<double>& mass = slot.bodies.scene.mass;

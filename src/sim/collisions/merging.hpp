@@ -65,7 +65,7 @@ class Merging {
                               MergerChange& change) {
     Exec& exec = system.exec;
     Particles<Exec>& bodies = system.bodies;
-    const ContactTest test = prepare(system, integrator.adapted_step().value_or(system.plan.dt));
+    const ContactTest test = prepare(system, integrator.contact_horizon().value_or(system.plan.dt));
     search_.find_all(exec, test, bodies.size());
     uint32_t members = exec.read(counts_.data()).members;
     is_clean_ = members == 0;
