@@ -1,5 +1,6 @@
+#include "core/quantile.hpp"
 #include "core/settings.hpp"
-#include "physics/systems.hpp"
+#include "physics/compositions.hpp"
 #include "scenes/scene_table.hpp"
 
 using namespace orrery;
@@ -9,7 +10,7 @@ namespace {
 
 Plan plan_for(const Snapshot& bodies, SimulationSettings settings = {}) {
   settings.device = "cpu";
-  return choose_plan(measure_statistics(bodies), settings);
+  return choose_plan(measure_statistics(bodies, settings), settings);
 }
 
 bool is_double(const Plan& plan) { return plan.solver_options.precision == Precision::Double; }
@@ -63,12 +64,89 @@ TEST_CASE("What the user sets steers the rest") {
   CHECK_THROWS_WITH(plan_for(galaxy(), {.integrator = "radau"}), ContainsSubstring("at most 4096"));
 }
 
-TEST_CASE("A file's softenings are averaged by mass") {
-  Snapshot bodies = plummer_sphere(200);
-  bodies.softening.assign(200, 0.1);
-  bodies.mass[0] = 199.0 / 200;
-  bodies.softening[0] = 0.3;
-  CHECK_THAT(plan_for(bodies).softening, WithinRel(0.2, 1e-12));
+TEST_CASE("A solver never changes the force law, and `forces` has that of a run") {
+  const Snapshot bodies = GENERATE(plummer_sphere(1000), asteroid_belt(150, 1e-12), galaxy(1000));
+  const Plan plain = plan_for(bodies);
+  for (const char* solver : {"reference", "fmm"}) {
+    CHECK(plan_for(bodies, {.solver = solver}).law() == plain.law());
+    CHECK(plan_forces(measure_statistics(bodies), {.device = "cpu", .solver = solver}).law() == plain.law());
+  }
+}
+
+TEST_CASE("Grains round a star are point masses, whatever their kind") {
+  Snapshot bodies = asteroid_belt(150, 1e-12);
+  std::fill_n(bodies.kind.begin(), GENERATE(1, 152), Kind::Gas);
+  CHECK(has_point_masses(plan_for(bodies), "hermite"));
+}
+
+TEST_CASE("A softening that is far below every orbit leaves the method and the step alone") {
+  const Snapshot bodies = asteroid_belt(300, 1e-8);
+  const Plan softened = plan_for(bodies, {.softening = 1e-5});
+  CHECK(softened.integrator->name == "hermite");
+  CHECK(softened.dt == plan_for(bodies).dt);
+  CHECK(softened.dt > 0.1);
+  CHECK(plan_for(bodies, {.integrator = "leapfrog", .softening = 1e-5}).dt > 0.01);
+}
+
+TEST_CASE("Binaries show that a crowd is of real stars, and chance pairs do not") {
+  Snapshot bodies = plummer_sphere(6000);
+  CHECK(plan_for(bodies).softening > 0);
+  const size_t binaries = GENERATE(1, 50);
+  const double separation = binaries == 1 ? 1e-5 : 1e-3;
+  for (size_t i = 0; i < 2 * binaries; i += 2) {
+    bodies.position[i + 1] = bodies.position[i] + Vec3d{separation, 0, 0};
+    bodies.velocity[i + 1] = bodies.velocity[i] + Vec3d{0, std::sqrt(2 * bodies.mass[i] / separation), 0};
+  }
+  Simulation simulation(bodies, {.device = "cpu"});
+  const std::vector<double> lengths = softenings_in(simulation);
+  CHECK(std::ranges::count(lengths, 0.0) == (binaries == 1 ? 2 : 6000));
+  CHECK(lengths[0] + lengths[1] == 0);
+  CHECK(simulation.plan().integrator->name == "hermite");
+}
+
+TEST_CASE("Heavy bodies that only follow their orbits in a potential are point masses") {
+  Snapshot bodies = plummer_sphere(GENERATE(150, 5000));
+  bodies.units = parse_units("galactic");
+  std::ranges::fill(bodies.mass, 2e-5);
+  for (Vec3d& position : bodies.position) position *= 8;
+  for (Vec3d& velocity : bodies.velocity) velocity *= 300;
+  CHECK(plan_for(bodies).softening > 0);
+  CHECK(has_point_masses(plan_for(bodies, {.potential = "milky-way"}), "hermite"));
+}
+
+TEST_CASE("Two star clusters far apart are each a star cluster, however fast they move") {
+  Snapshot both = plummer_sphere(3000);
+  Snapshot other = both;
+  for (Vec3d& position : other.position) position.x += 1e4;
+  for (Vec3d& velocity : other.velocity) velocity.y += 1e3;
+  both.append(other);
+  CHECK(has_point_masses(plan_for(both), "hermite"));
+}
+
+TEST_CASE("A dense core gets the softening that suits it, and the rest keeps its own") {
+  const Snapshot halo = galaxy(3000);
+  Snapshot core = galaxy(400);
+  const double mass = GENERATE_COPY(halo.mass[0], 1e-3 * halo.mass[0]);
+  std::ranges::fill(core.mass, mass);
+  for (Vec3d& position : core.position) position *= 1e-3;
+  Snapshot both = halo;
+  both.append(core);
+  Simulation simulation(both, {.device = "cpu"});
+  const std::vector<double> lengths = softenings_in(simulation);
+  CHECK_THAT(quantile({lengths.begin(), lengths.begin() + 3000}, 0.5),
+             WithinRel(plan_for(halo).softening, 0.05));
+  CHECK_THAT(quantile({lengths.begin() + 3000, lengths.end()}, 0.5),
+             WithinRel(plan_for(core).softening, 0.05));
+}
+
+TEST_CASE("A body that starts on a cusp does not set the step") {
+  Snapshot bodies;
+  bodies.add(0, {}, {0.7, 0, 0});
+  SimulationSettings settings{.potential = "hernquist(mass=1, radius=1)"};
+  settings.integrator = GENERATE("leapfrog", "hermite");
+  Simulation simulation(bodies, settings);
+  CHECK(simulation.plan().dt > 1e-3);
+  CHECK(health_at(simulation, 3).energy_error < 1e-3);
 }
 
 TEST_CASE("Two galaxies far apart get the softening and step of one, and double precision if they need it") {

@@ -27,13 +27,17 @@ Result run(const Snapshot& bodies, const SimulationSettings& settings = {}, doub
   return {std::move(end), simulation.health(time), std::move(softening)};
 }
 
-// Real point masses have none. A halo has what it gets by default.
-std::vector<double> right_softening(const Composition& system) {
-  Simulation simulation(system.bodies, {.device = "cpu"});
+// Real point masses have none. A halo has what it gets by default, and so has a cluster that is taken for a
+// galaxy because leapfrog was asked for.
+std::vector<double> right_softening(const Composition& system, bool asks_for_leapfrog = false) {
+  Simulation simulation(system.bodies,
+                        {.device = "cpu", .integrator = asks_for_leapfrog ? "leapfrog" : "auto"});
   std::vector<double> lengths = softenings_in(simulation);
-  for (size_t i = 0; i < lengths.size(); ++i) {
-    CAPTURE(i);
-    REQUIRE((lengths[i] > 0) == (system.bodies.kind[i] == Kind::Dark));
+  for (const Composition::Part& part : system.parts) {
+    const bool is_smooth =
+        part.type == PartType::Halo || (part.type == PartType::Cluster && asks_for_leapfrog);
+    const std::span own = std::span(lengths).subspan(part.begin, part.end - part.begin);
+    REQUIRE(std::ranges::all_of(own, [&](double length) { return (length > 0) == is_smooth; }));
   }
   return lengths;
 }
@@ -73,14 +77,14 @@ Counts judge_systems(uint64_t first_seed, uint64_t count) {
     SimulationSettings settings = seed % 2 == 1 ? careless_settings(random) : SimulationSettings{};
     settings.device = "cpu";
     const Result found = run(system.bodies, settings);
-    const double miss =
-        miss_of(system, found.end, brute_force(system.bodies, right_softening(system), kTime));
+    const std::vector<double> softening =
+        right_softening(system, settings.integrator == "leapfrog" && !settings.softening);
+    const double miss = miss_of(system, found.end, brute_force(system.bodies, softening, kTime));
     CAPTURE(miss, found.health.verdict, describe(found.health.checks));
     if (seed % 2 == 0) CHECK((miss < 1e-3 && found.health.accurate));
     const bool is_wrong = miss > 2e-2;
     const bool is_right = miss < 5e-3;
     CHECK_FALSE((is_wrong && found.health.accurate));
-    if (is_right && !found.health.accurate) WARN("called wrong");
     counts.right += is_right ? 1 : 0;
     counts.wrong += is_wrong ? 1 : 0;
     counts.right_called_wrong += is_right && !found.health.accurate ? 1 : 0;

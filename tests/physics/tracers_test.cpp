@@ -1,3 +1,4 @@
+#include "core/random.hpp"
 #include "physics/systems.hpp"
 
 using namespace orrery;
@@ -56,7 +57,7 @@ TEST_CASE("A swarm of tracers moves as a few of them would alone", "[gpu]") {
   Simulation swarm(start, settings);
   Simulation exact(only(start, few), {});
   const double miss = farthest_apart(only(run_until(swarm, 10), few), run_until(exact, 10));
-  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-2 : 1e-7));
+  CHECK(miss < (settings.integrator == "leapfrog" ? 1e-3 : settings.integrator == "hermite" ? 1e-7 : 1e-12));
 }
 
 TEST_CASE("Among a swarm, the planets are still right to rounding", "[gpu]") {
@@ -69,11 +70,44 @@ TEST_CASE("Among a swarm, the planets are still right to rounding", "[gpu]") {
 
 TEST_CASE("A tracer in a swarm shortens its own steps near a mass", "[gpu]") {
   const SimulationSettings settings{.device = each_device(), .dt = 0.5};
-  CHECK(kepler_miss(0.95, settings) < 1e-5);
+  CHECK(kepler_miss(0.95, settings) < 1e-11);
 }
 
-TEST_CASE("The tracers of a swarm converge at fifth order") {
+TEST_CASE("The tracers of a swarm converge at twelfth order") {
+  // So loose an accuracy leaves the step to dt.
   const double ratio =
-      kepler_miss(0.2, {.dt = 0.1, .accuracy = 2}) / kepler_miss(0.2, {.dt = 0.05, .accuracy = 2});
-  CHECK_THAT(std::log2(ratio), WithinAbs(5, 0.4));
+      kepler_miss(0, {.dt = 2, .accuracy = 100}) / kepler_miss(0, {.dt = 1, .accuracy = 100});
+  CHECK_THAT(std::log2(ratio), WithinAbs(12, 0.7));
+}
+
+TEST_CASE("Tracers that pass close to a planet end where they would without the swarm", "[gpu]") {
+  Snapshot few;
+  few.add(1, {}, {});
+  few.add(3e-6, {1, 0, 0}, {0, 1, 0});
+  few.add(2e-7, {0, 0.4, 0}, {-1.7, 0, 0.1});
+  for (const double miss : {1e-4, -3e-4, 1e-3, 1e-2})
+    few.add(0, {1 + miss, -0.02, 0.001}, {0.01, 1.3, -0.015});
+  Snapshot many = few;
+  many.append(only(asteroid_belt(300), std::vector<size_t>(200, 5)));
+  Simulation alone(few, {});
+  Simulation swarm(many, {.device = each_device()});
+  Snapshot found = run_until(swarm, 20);
+  found.position.resize(few.size());
+  const Snapshot right = run_until(alone, 20);
+  for (size_t i = 0; i < few.size(); ++i) CHECK(norm(found.position[i] - right.position[i]) < 1e-9);
+}
+
+TEST_CASE("Once tracers have left a planet, the steps grow", "[gpu]") {
+  Snapshot bodies;
+  bodies.add(3e-6, {}, {});
+  Random random(5);
+  for (int k = 0; k < 150; ++k) {
+    const Vec3d up = random.direction();
+    bodies.add(0, up * 4e-5, up * 0.5);
+  }
+  Simulation simulation(bodies, {.device = each_device()});
+  const Snapshot end = run_until(simulation, 6);
+  CHECK(simulation.time() / static_cast<double>(simulation.steps()) > 50 * simulation.plan().dt);
+  CHECK_THAT(norm2(end.velocity.back()) / 2 - 3e-6 / norm(end.position.back()),
+             WithinRel(0.125 - 3e-6 / 4e-5, 1e-11));
 }

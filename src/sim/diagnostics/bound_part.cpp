@@ -81,9 +81,11 @@ BoundPart::BoundPart(const survey::Population& population, const Statistics& sys
   const double outer = outer_virial(population, system, plan);
   const double softened = twice_kinetic / -(g * sums.virial + outer);
   const double sharp = twice_kinetic / -(g * sums.sharp_virial + outer);
-  const bool is_upset = !(softened > 0) || (softened > 1.15 && softened - 1 > std::abs(sharp - 1)) ||
+  // The pull of other parts is known only roughly.
+  const double margin = 0.15 + 0.5 * std::min(std::abs(outer / (g * sums.sharp_virial)), 1.0);
+  const bool is_upset = !(softened > 0) || (softened - 1 > margin && softened - 1 > std::abs(sharp - 1)) ||
                         (softened < 0.7 && lost > 0.6);
-  lost_to_softening = is_upset ? lost : 0;
+  if (is_upset) lost_to_softening = softened > 0 && sharp > 0 ? 1 - sharp / softened : lost;
 }
 
 }  // namespace orrery

@@ -23,7 +23,7 @@ constexpr int64_t kMostSteps = 4000;
 
 // For a body's place, as a share of its orbit's size, and for the energy of one body's path.
 constexpr double kOrbitLimit = 1e-2;
-constexpr double kSofteningLimit = 0.2;
+constexpr double kSofteningLimit = 0.15;
 
 std::string counted(size_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);

@@ -78,16 +78,20 @@ void judge(const Statistics& system, const Plan& plan, const EnergyErrors& energ
   health.inherits_a_fault = inherits_energy || findings.inherits_a_fault != 0;
   health.is_judged = energy.has_stepped;
   Advice advice{"not checked: no step has been taken with these settings"};
+  std::optional<Advice> fault;
   if (health.is_judged) {
     health.checks = {total};
     for (const Check& check : findings.on) {
       if (!check.what.empty()) health.checks.push_back(check);
     }
-    const std::optional<Advice> fault = find_fault(system, plan, total, findings);
+    fault = find_fault(system, plan, total, findings);
     health.accurate = !fault;
-    const Advice fine{health.inherits_a_fault ? "accurate since the settings last changed" : "accurate"};
-    advice = fault ? *fault : rules.warn(system, plan).value_or(fine);
+    advice = fault.value_or(
+        Advice{health.inherits_a_fault ? "accurate since the settings last changed" : "accurate"});
   }
+  if (const std::optional<Advice> warning = fault ? std::nullopt : rules.warn(system, plan))
+    advice = {advice.verdict + (health.is_judged ? ", but " : "; it will be ") + warning->verdict,
+              warning->cure};
   health.verdict = advice.verdict;
   if (inherits_energy) {
     health.verdict +=

@@ -54,7 +54,7 @@ class IntegratorRules {
 
   // For a run whose error is `excess` times its limit.
   virtual Advice blame(const Statistics& system, const Plan& plan, double excess) const = 0;
-  // For one that is within its limits.
+  // For one that has no such fault. It goes after the verdict and a "but".
   virtual std::optional<Advice> warn(const Statistics& /*system*/, const Plan& /*plan*/) const { return {}; }
 };
 

@@ -65,10 +65,10 @@ class Rules final : public IntegratorRules {
     const double distance = std::hypot(pair.separation, plan.softening);
     const double steps = plan.dt * std::sqrt(pair_rate2(square(distance), 0, gm)) / plan.accuracy;
     if (square(pair.speed) * distance >= 2 * gm || steps < 0x1p14) return {};
-    return Advice{fmt::format("accurate, but held up by the binary of bodies {} and {}, which are {} apart",
-                              pair.first + 1, pair.second + 1,
-                              format_quantity(pair.separation, Dimension::Length, system.units)),
-                  {{"merge", "true"}}};
+    return Advice{
+        fmt::format("held up by the binary of bodies {} and {}, which are {} apart", pair.first + 1,
+                    pair.second + 1, format_quantity(pair.separation, Dimension::Length, system.units)),
+        {{"merge", "true"}}};
   }
 };
 

@@ -80,13 +80,16 @@ struct Criterion {
       if (steps2 > 1) mark(j);
       if (steps2 > demand.steps2) demand = {steps2, steps2, j};
     }
+    const double per_acceleration = square(step) * rule.steps2_per_acceleration(own);
     double alone = 0;
     if (!terms.empty()) {
-      rest -= terms.potentials(position[i], time).acceleration;
       alone = scale2 / square(kTermShare) * terms.rate2(position[i], velocity[i], mass[i], time);
+      // A uniform pull needs no short steps. Taking it out costs time, so that is done only where it may
+      // matter.
+      if (rule.unpaired_gm > 0 || per_acceleration * norm(rest) > 1)
+        rest -= terms.potentials(position[i], time).acceleration;
     }
     const double pull = norm(rest);
-    const double per_acceleration = square(step) * rule.steps2_per_acceleration(own);
     alone = std::fmax(alone, per_acceleration * pull);
     // The distance at which one unpaired mass would pull this hard stands in for a softening.
     if (own <= rule.sharp && rule.unpaired_gm > 0 && pull > 0)
