@@ -24,10 +24,12 @@ std::string sentences(std::string text, const std::vector<Suggestion>& suggestio
 
 std::string_view code_name(ErrorCode code) {
   constexpr auto kNames = std::to_array<std::string_view>(
-      {"failed", "bad-request", "unknown-name", "bad-value", "time-out-of-reach", "units-needed",
-       "columns-needed", "file-exists", "other-run", "damaged-state", "out-of-memory", "coincident-bodies",
-       "overflow", "stall", "interrupted"});
-  static_assert(kNames.size() == static_cast<size_t>(ErrorCode::Interrupted) + 1);
+      {"failed",        "bad-request",       "unknown-name", "bad-value",     "time-out-of-reach",
+       "units-needed",  "columns-needed",    "file-exists",  "other-run",     "damaged-state",
+       "out-of-memory", "coincident-bodies", "overflow",     "stall",         "interrupted",
+       "damaged-file",  "unsupported-file",  "cannot-write", "output-in-use", "body-needed",
+       "no-such-body"});
+  static_assert(kNames.size() == static_cast<size_t>(ErrorCode::NoSuchBody) + 1);
   return kNames.at(static_cast<size_t>(code));
 }
 

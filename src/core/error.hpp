@@ -27,6 +27,12 @@ enum class ErrorCode {
   Overflow,
   Stall,
   Interrupted,
+  DamagedFile,
+  UnsupportedFile,
+  CannotWrite,
+  OutputInUse,
+  BodyNeeded,
+  NoSuchBody,
 };
 
 // For example "units-needed".

@@ -24,8 +24,8 @@ constexpr auto kKnown = std::to_array<Unsupported>({
     {")O+_06", "an input file of Mercury6",
      "Export each body's line of elements or coordinates to a table with a header, such as "
      "name,mass,a,e,i,peri,node,M,epoch"},
-    {"## N_BINARY", "NBODY6++'s list of binaries",
-     "Export both stars of each pair to a table, from the centre of mass and the relative motion"},
+    {"## N_MERGER", "NBODY6++'s list of triples",
+     "Export the three stars of each to a table, from the centre of mass and the relative motions"},
     {"SIMPLE  =", "a FITS file", "Export its table with astropy: Table.read(path).write('bodies.ecsv')"},
     {"PAR1", "a Parquet file", "Export it with pandas: read_parquet(path).to_csv('bodies.csv')"},
     {"DAF/SPK", "a SPICE kernel", "Ask JPL Horizons for vector tables of its bodies"},
@@ -44,7 +44,8 @@ bool is_conf3(std::string_view head) {
 
 void refuse_unsupported(const InputFile& file) {
   const auto refuse = [](std::string_view name, std::string_view way_out) {
-    throw Error(fmt::format("it is {}, which Orrery does not read. {}", name, way_out));
+    throw Error(ErrorCode::UnsupportedFile,
+                fmt::format("it is {}, which Orrery does not read. {}", name, way_out));
   };
   for (const Unsupported& known : kKnown) {
     if (trim(file.head()).starts_with(known.start)) refuse(known.name, known.way_out);

@@ -12,7 +12,7 @@ struct Editor {
 
   size_t index_of(const BodyHandle& body) const {
     if (const std::optional<size_t> index = body.find(bodies)) return *index;
-    throw Error("that body is not there at this time");
+    throw Error(ErrorCode::NoSuchBody, "that body is not there at this time");
   }
 
   void operator()(const AddBodies& edit) const {
@@ -37,7 +37,7 @@ struct Editor {
 
   void operator()(const RemoveBody& edit) const {
     const auto i = static_cast<ptrdiff_t>(index_of(edit.body));
-    if (bodies.size() == 1) throw Error("the last body cannot be deleted");
+    if (bodies.size() == 1) throw Error(ErrorCode::BodyNeeded, "the last body cannot be deleted");
     for_each_column(bodies, [&](const ColumnInfo& /*info*/, auto& values) {
       if (!values.empty()) values.erase(values.begin() + i);
     });

@@ -118,6 +118,14 @@ std::vector<std::string> clear_individual_columns(Snapshot& saved) {
   return cleared;
 }
 
+void move_labels(Snapshot& saved, Snapshot& bodies) {
+  bodies.name = std::move(saved.name);
+  bodies.radius = std::move(saved.radius);
+  bodies.softening = std::move(saved.softening);
+  bodies.component = std::move(saved.component);
+  bodies.extra = std::move(saved.extra);
+}
+
 }  // namespace
 
 bool has_same_types(const Labels& saved, const Labels& bodies) {
@@ -127,13 +135,14 @@ bool has_same_types(const Labels& saved, const Labels& bodies) {
 Match rows_as_written(const Labels& saved) {
   TypeCounts next = count_types(saved);
   std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
-  Match match(saved.size());
-  for (size_t i = 0; i < saved.size(); ++i) match[next[type_of_kind(saved.kind[i])]++] = i;
+  Match match(saved.kind.size());
+  for (size_t i = 0; i < match.size(); ++i) match[next[type_of_kind(saved.kind[i])]++] = i;
   return match;
 }
 
 Match match_edited_rows(const Group& own, Snapshot& saved, FileContents& contents) {
   const Snapshot& bodies = contents.snapshot;
+  saved.id.resize(saved.kind.size());
   Match match;
   if (own.has("Ids")) {
     own.dataset("Ids").read(saved.id, saved.size());
@@ -156,6 +165,18 @@ Match match_edited_rows(const Group& own, Snapshot& saved, FileContents& content
   return match;
 }
 
+std::vector<uint32_t> take_labels_as_written(Snapshot& saved, Snapshot& bodies) {
+  Match match = rows_as_written(saved);
+  if (!std::ranges::is_sorted(match)) {
+    std::vector<uint32_t> order(match.size());
+    for (size_t row = 0; row < match.size(); ++row) order[match[row]] = row;
+    keep_rows(bodies, order);
+  }
+  bodies.kind = std::move(saved.kind);
+  move_labels(saved, bodies);
+  return match;
+}
+
 std::vector<uint32_t> take_labels(const Match& match, Snapshot& saved, Snapshot& bodies) {
   const std::vector<uint32_t> order = rows_sorted_by(match.size(), [&](uint32_t row) { return match[row]; });
   if (!std::ranges::is_sorted(order)) keep_rows(bodies, order);
@@ -168,11 +189,7 @@ std::vector<uint32_t> take_labels(const Match& match, Snapshot& saved, Snapshot&
   for (size_t i = 0; i < labelled.size(); ++i) {
     if (type_of_kind(saved.kind[i]) == type_of_kind(bodies.kind[i])) bodies.kind[i] = saved.kind[i];
   }
-  bodies.name = std::move(saved.name);
-  bodies.radius = std::move(saved.radius);
-  bodies.softening = std::move(saved.softening);
-  bodies.component = std::move(saved.component);
-  bodies.extra = std::move(saved.extra);
+  move_labels(saved, bodies);
   if (labelled.empty()) bodies.extra.clear();
   // A new body is softened like its neighbour in the list, since zero would make it a point mass.
   if (!bodies.softening.empty()) bodies.softening.resize(order.size(), double{bodies.softening.back()});

@@ -23,5 +23,7 @@ Match match_edited_rows(const Group& own, Snapshot& saved, FileContents& content
 // Puts the bodies in the saved order, with new ones last, and moves their labels to them. Returns the body
 // that each row became.
 std::vector<uint32_t> take_labels(const Match& match, Snapshot& saved, Snapshot& bodies);
+// The same, and quicker, for a file that was not edited.
+std::vector<uint32_t> take_labels_as_written(Snapshot& saved, Snapshot& bodies);
 
 }  // namespace orrery::hdf5

@@ -23,7 +23,8 @@ size_t read_choice(const Dataset& dataset, const std::string& attribute,
                    std::span<const std::string_view> words) {
   const auto found = std::ranges::find(words, dataset.text(attribute).value_or(""));
   if (found == words.end())
-    throw Error(fmt::format("a column in /Orrery/Columns has no known {}", attribute));
+    throw Error(ErrorCode::DamagedFile,
+                fmt::format("a column in /Orrery/Columns has no known {}", attribute));
   return found - words.begin();
 }
 
@@ -63,10 +64,10 @@ void read_extra_columns(const Group& own, Snapshot& bodies) {
                         static_cast<Dimension>(read_choice(dataset, "Dimension", kDimensions)),
                         static_cast<OnMerge>(read_choice(dataset, "OnMerge", kMergeRules))}};
     const std::string_view type = kTypes.at(read_choice(dataset, "Type", kTypes));
-    if (type == "real") column.values = read_values<double>(dataset, bodies.size());
-    if (type == "vector") column.values = read_values<Vec3d>(dataset, bodies.size());
-    if (type == "integer") column.values = read_values<int64_t>(dataset, bodies.size());
-    if (type == "text") column.values = dataset.read_texts(bodies.size());
+    if (type == "real") column.values = read_values<double>(dataset, bodies.kind.size());
+    if (type == "vector") column.values = read_values<Vec3d>(dataset, bodies.kind.size());
+    if (type == "integer") column.values = read_values<int64_t>(dataset, bodies.kind.size());
+    if (type == "text") column.values = dataset.read_texts(bodies.kind.size());
     by_place.emplace(std::llround(dataset.number("Place").value_or(0)), std::move(column));
   }
   for (auto& [place, column] : by_place) bodies.extra.push_back(std::move(column));

@@ -41,8 +41,8 @@ std::string last_problem() {
 template <class T>
 T check(T result, std::string_view action, std::string_view name) {
   if (result >= 0) return result;
-  if (name.empty()) throw Error(last_problem());
-  throw Error(fmt::format("{} {} failed: {}", action, name, last_problem()));
+  if (name.empty()) throw Error(ErrorCode::DamagedFile, last_problem());
+  throw Error(ErrorCode::DamagedFile, fmt::format("{} {} failed: {}", action, name, last_problem()));
 }
 
 hid_t native_type(Number number) {
@@ -87,7 +87,7 @@ void require_sources(hid_t dataset, hid_t creation, const std::string& name) {
         get_text([&](char* text, size_t size) { return H5Pget_virtual_filename(creation, k, text, size); });
     if (std::error_code ignored;
         source != "." && !std::filesystem::exists(own.parent_path() / source, ignored)) {
-      throw Error(fmt::format("its part {} is missing", source));
+      throw Error(ErrorCode::DamagedFile, fmt::format("its part {} is missing", source));
     }
   }
 }
@@ -100,11 +100,14 @@ void require_filters(hid_t dataset, const std::string& name) {
     const H5Z_filter_t filter =
         H5Pget_filter2(creation, k, nullptr, nullptr, nullptr, title.size() - 1, title.data(), nullptr);
     if (H5Zfilter_avail(filter) > 0) continue;
-    throw Error(fmt::format(
-        "reading {} failed: it is compressed with the filter {:?} (number {}), which this HDF5 library "
-        "lacks. "
-        "Save it again with gzip or no compression, or name the filter's plug-in folder in HDF5_PLUGIN_PATH",
-        name, std::string_view(title.data()), filter));
+    throw Error(
+        ErrorCode::UnsupportedFile,
+        fmt::format(
+            "reading {} failed: it is compressed with the filter {:?} (number {}), which this HDF5 library "
+            "lacks. "
+            "Save it again with gzip or no compression, or name the filter's plug-in folder in "
+            "HDF5_PLUGIN_PATH",
+            name, std::string_view(title.data()), filter));
   }
 }
 
@@ -150,7 +153,8 @@ void Dataset::require_shape(uint64_t rows, size_t width) const {
   const Handle space(H5Dget_space(handle_), "reading", name_);
   const int rank = check(H5Sget_simple_extent_dims(space, shape.data(), nullptr), "reading", name_);
   if (value_count() != rows * width || (rank > 1 && shape[0] != rows)) {
-    throw Error(fmt::format("{} has {} rows and {} values, where {} rows of {} are expected", name_, shape[0],
+    throw Error(ErrorCode::DamagedFile,
+                fmt::format("{} has {} rows and {} values, where {} rows of {} are expected", name_, shape[0],
                             value_count(), rows, width));
   }
   const Handle creation(H5Dget_create_plist(handle_), "reading", name_);
@@ -158,8 +162,8 @@ void Dataset::require_shape(uint64_t rows, size_t width) const {
   hsize_t file_bytes = 0;
   check(H5Fget_filesize(Handle(H5Iget_file_id(handle_), "reading", name_), &file_bytes), "reading", name_);
   if (rows * width / kMostCompression > file_bytes) {
-    throw Error(
-        fmt::format("{} counts {} rows, more than a file of {} bytes holds", name_, rows, file_bytes));
+    throw Error(ErrorCode::DamagedFile, fmt::format("{} counts {} rows, more than a file of {} bytes holds",
+                                                    name_, rows, file_bytes));
   }
 }
 
@@ -169,7 +173,7 @@ void Dataset::read_rows(RowType type, void* rows, size_t count) const {
     return;
   const std::string problem = last_problem();
   require_filters(handle_, name_);
-  throw Error(fmt::format("reading {} failed: {}", name_, problem));
+  throw Error(ErrorCode::DamagedFile, fmt::format("reading {} failed: {}", name_, problem));
 }
 
 std::vector<std::string> Dataset::read_texts(size_t count) const {
@@ -248,13 +252,13 @@ std::vector<std::string> Group::datasets() const {
 }
 
 Group Group::group(const std::string& member) const {
-  if (!has(member)) throw Error(fmt::format("it has no group {}", name_of(member)));
+  if (!has(member)) throw Error(ErrorCode::DamagedFile, fmt::format("it has no group {}", name_of(member)));
   return {Handle(H5Gopen2(handle_, member.c_str(), H5P_DEFAULT), "opening", name_of(member)),
           name_of(member)};
 }
 
 Dataset Group::dataset(const std::string& member) const {
-  if (!has(member)) throw Error(fmt::format("it has no dataset {}", name_of(member)));
+  if (!has(member)) throw Error(ErrorCode::DamagedFile, fmt::format("it has no dataset {}", name_of(member)));
   return {Handle(H5Dopen2(handle_, member.c_str(), H5P_DEFAULT), "opening", name_of(member)),
           name_of(member)};
 }

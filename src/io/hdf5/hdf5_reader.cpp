@@ -29,24 +29,26 @@ std::optional<std::string> find_member(const Group& group, Names names) {
 std::string type_name(size_t type) { return fmt::format("PartType{}", type); }
 
 uint64_t whole_count(double value) {
-  if (!(value >= 0 && value <= 0x1p53)) throw Error(fmt::format("its header counts {} bodies", value));
+  if (!(value >= 0 && value <= 0x1p53))
+    throw Error(ErrorCode::DamagedFile, fmt::format("its header counts {} bodies", value));
   return static_cast<uint64_t>(value);
 }
 
 void require_header(const Group& file) {
   if (file.has("Header")) return;
   if (file.has("AMUSE_INF") || file.has("particles")) {
-    throw Error(
-        "it is an AMUSE file, which Orrery does not read. In AMUSE, write the particles with "
-        "write_set_to_file(particles, 'bodies.csv', 'csv')");
+    throw Error(ErrorCode::UnsupportedFile,
+                "it is an AMUSE file, which Orrery does not read. In AMUSE, write the particles with "
+                "write_set_to_file(particles, 'bodies.csv', 'csv')");
   }
   if (file.has("Step#0")) {
-    throw Error(
-        "it is in the H5Part layout of NBODY6++, which Orrery does not read. Save one step's masses, "
-        "positions "
-        "and velocities with h5py and numpy.savez, or use the run's text output");
+    throw Error(ErrorCode::UnsupportedFile,
+                "it is in the H5Part layout of NBODY6++, which Orrery does not read. Save one step's masses, "
+                "positions "
+                "and velocities with h5py and numpy.savez, or use the run's text output");
   }
-  throw Error("it is HDF5, but has no /Header group, so it is not a snapshot in GADGET's layout");
+  throw Error(ErrorCode::UnsupportedFile,
+              "it is HDF5, but has no /Header group, so it is not a snapshot in GADGET's layout");
 }
 
 void read_cosmology(const Group& file, PartHeader& header) {
@@ -107,7 +109,8 @@ class SnapshotReader {
     std::vector<double> totals = stated.numbers("NumPart_Total");
     std::vector<double> masses = stated.numbers("MassTable");
     if (counts.empty()) counts = totals;
-    if (counts.size() > kMostTypes) throw Error("its /Header has no usable NumPart_ThisFile");
+    if (counts.size() > kMostTypes)
+      throw Error(ErrorCode::DamagedFile, "its /Header has no usable NumPart_ThisFile");
     for (auto* values : {&counts, &totals, &masses}) values->resize(kMostTypes);
 
     PartHeader header{
@@ -220,6 +223,11 @@ bool is_hdf5(const InputFile& file) {
     if (head.substr(offset).starts_with("\x89HDF\r\n\x1a\n")) return true;
   }
   return false;
+}
+
+Snapshot read_checkpoint_outline(const fs::path& path, std::string_view section) {
+  const auto lock = hdf5::lock_library();
+  return hdf5::read_outline(Group::open_file(path), section);
 }
 
 void read_hdf5(InputFile& file, const SourceSettings& settings, FileContents& contents) {

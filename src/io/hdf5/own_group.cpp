@@ -29,30 +29,38 @@ void write_names(Group& own, const std::vector<std::string>& names) {
 }
 
 void read_labels(const Group& own, Snapshot& bodies) {
-  if (own.has("Radii")) own.dataset("Radii").read(bodies.radius, bodies.size());
-  if (own.has("Softenings")) own.dataset("Softenings").read(bodies.softening, bodies.size());
-  if (own.has("Components")) own.dataset("Components").read(bodies.component, bodies.size());
+  const size_t count = bodies.kind.size();
+  if (own.has("Radii")) own.dataset("Radii").read(bodies.radius, count);
+  if (own.has("Softenings")) own.dataset("Softenings").read(bodies.softening, count);
+  if (own.has("Components")) own.dataset("Components").read(bodies.component, count);
   read_extra_columns(own, bodies);
   if (!own.has("Names")) return;
   const auto named = read_all<uint64_t>(own.dataset("NamedBodies"));
   std::vector<std::string> texts = own.dataset("Names").read_texts(named.size());
-  bodies.name.resize(bodies.size());
+  bodies.name.resize(count);
   for (size_t k = 0; k < named.size(); ++k) {
-    if (named[k] >= bodies.size()) throw Error("/Orrery/NamedBodies points past the last body");
+    if (named[k] >= count)
+      throw Error(ErrorCode::DamagedFile, "/Orrery/NamedBodies points past the last body");
     bodies.name[named[k]] = std::move(texts[k]);
   }
 }
 
-// The labels, in the original order. Masses, positions and velocities stay empty.
+// The labels, in the original order. Ids, masses, positions and velocities stay empty.
 Snapshot read_saved_labels(const Group& own) {
   Snapshot saved;
   saved.kind = read_all<Kind>(own.dataset("Kinds"));
   if (std::ranges::any_of(saved.kind, [](Kind kind) { return static_cast<int>(kind) >= kKindCount; })) {
-    throw Error("/Orrery/Kinds holds an unknown kind");
+    throw Error(ErrorCode::DamagedFile, "/Orrery/Kinds holds an unknown kind");
   }
-  saved.id.resize(saved.kind.size());
   read_labels(own, saved);
   return saved;
+}
+
+void read_settings(const Group& own, Snapshot& bodies) {
+  const Group settings = own.group("Settings");
+  for (const std::string& key : settings.attributes()) {
+    if (const auto value = settings.text(key)) bodies.settings[key] = *value;
+  }
 }
 
 bool is_as_written(const Group& own, const Snapshot& bodies) {
@@ -132,9 +140,20 @@ void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& chec
 void require_known_version(const Group& own) {
   const double version = own.number("FormatVersion").value_or(0);
   if (version > kFormatVersion) {
-    throw Error(fmt::format("it has format version {}, and this Orrery reads up to {}; update Orrery",
+    throw Error(ErrorCode::UnsupportedFile,
+                fmt::format("it has format version {}, and this Orrery reads up to {}; update Orrery",
                             version, kFormatVersion));
   }
+}
+
+Snapshot read_outline(const Group& file, std::string_view section) {
+  const Group own = file.group("Orrery");
+  require_known_version(own);
+  Snapshot outline;
+  outline.time = (own.has("Exact") ? own.group("Exact") : file.group("Header")).number("Time").value_or(0);
+  read_settings(own, outline);
+  read_restart_group(own, outline, section);
+  return outline;
 }
 
 std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents) {
@@ -143,10 +162,7 @@ std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents) {
   contents.state_units(units);
   if (own.number("UnitsAreDoubtful")) contents.units_origin = UnitsOrigin::Convention;
   contents.notes.clear();
-  const Group settings = own.group("Settings");
-  for (const std::string& key : settings.attributes()) {
-    if (const auto value = settings.text(key)) bodies.settings[key] = *value;
-  }
+  read_settings(own, bodies);
 
   Snapshot saved = read_saved_labels(own);
   const bool is_unchanged = has_same_types(saved, bodies) && is_as_written(own, bodies);
@@ -154,13 +170,11 @@ std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents) {
     contents.notes.emplace_back(
         "The bodies were changed after Orrery wrote this file, so a run starts afresh from them, without the "
         "saved restart state.");
-  }
-  std::vector<uint32_t> rows = take_labels(
-      is_unchanged ? rows_as_written(saved) : match_edited_rows(own, saved, contents), saved, bodies);
-  if (!is_unchanged) {
+    std::vector<uint32_t> rows = take_labels(match_edited_rows(own, saved, contents), saved, bodies);
     convert(bodies, public_units(units), units);
     return rows;
   }
+  std::vector<uint32_t> rows = take_labels_as_written(saved, bodies);
   if (own.has("Exact")) {
     const Group exact = own.group("Exact");
     bodies.time = exact.number("Time").value_or(0);

@@ -39,6 +39,9 @@ void write_own_group(Group& file, const Snapshot& snapshot, const Checksum& chec
 // becomes.
 std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents);
 
+// See read_checkpoint_outline.
+Snapshot read_outline(const Group& file, std::string_view section);
+
 // Throws an Error if a later Orrery wrote it.
 void require_known_version(const Group& own);
 

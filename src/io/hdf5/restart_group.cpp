@@ -36,7 +36,7 @@ void write_restart_group(Group& own, const Archive& archive) {
   }
 }
 
-void read_restart_group(const Group& own, Snapshot& snapshot) {
+void read_restart_group(const Group& own, Snapshot& snapshot, std::string_view only) {
   const Group restart = own.group("Restart");
   if (own.number("FormatVersion").value_or(0) < 2) {
     Version1Restart lists;
@@ -45,6 +45,7 @@ void read_restart_group(const Group& own, Snapshot& snapshot) {
     return;
   }
   for (const std::string& name : restart.members()) {
+    if (!only.empty() && name != only) continue;
     const Group group = restart.group(name);
     Archive::Section& section = snapshot.restart.sections[name];
     section.version = std::llround(group.number("Version").value_or(0));

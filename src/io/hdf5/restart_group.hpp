@@ -8,8 +8,8 @@ namespace orrery::hdf5 {
 
 void write_restart_group(Group& own, const Archive& archive);
 
-// Needs the snapshot's settings and units to be read already.
-void read_restart_group(const Group& own, Snapshot& snapshot);
+// Needs the snapshot's settings and units to be read already. Sections other than `only` may be left out.
+void read_restart_group(const Group& own, Snapshot& snapshot, std::string_view only = {});
 
 // Format version 1 kept lists of numbers, whose meaning went by their place.
 using Version1Restart = std::map<std::string, std::vector<double>>;

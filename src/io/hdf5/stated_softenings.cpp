@@ -63,7 +63,8 @@ double gizmo_reach_per_plummer(const Group& header) {
                                3.0, 55.0 / 16, 3.1 / 1.248,       245.0 / 16};
   const double kernel = header.number("Kernel_Function_ID").value_or(3);
   if (!(kernel >= 1 && kernel <= kRatios.size()))
-    throw Error(fmt::format("its Kernel_Function_ID, {}, is none of GIZMO's kernels", kernel));
+    throw Error(ErrorCode::UnsupportedFile,
+                fmt::format("its Kernel_Function_ID, {}, is none of GIZMO's kernels", kernel));
   return kRatios.at(static_cast<size_t>(kernel) - 1);
 }
 
