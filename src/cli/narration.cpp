@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "driver/run/provenance.hpp"
 
 namespace orrery::cli {
 
@@ -11,6 +12,9 @@ Source load_and_tell(std::span<const std::string> names, const SettingsText& ove
   WorkControl control;
   const ProgressBar bar("loading", &control);
   Source source = load_sources(names, overrides, &control);
+  const std::optional<Provenance> run = Provenance::stored_in(source.snapshot.restart);
+  if (run && run->stage == Provenance::Stage::Unfinished)
+    source.notes.emplace_back("This is a checkpoint of a run that had not reached its end.");
   for (const std::string& note : source.notes) say(note);
   return source;
 }

@@ -18,10 +18,12 @@
 namespace orrery::cli {
 namespace {
 
-WorkControl signal_control;
+WorkControl control;
+std::atomic<bool> must_end{false};
 
 void request_stop(int number) {
-  signal_control.stop_requested = true;
+  must_end = true;
+  control.stop_requested = true;
   // Schedulers send a signal more than once, and some systems forget a handler when they call it.
   std::signal(number, request_stop);
 }
@@ -33,13 +35,22 @@ void stop_on(int number) {
 
 }  // namespace
 
+WorkControl& signal_control() { return control; }
+
+bool end_pause() {
+  control.stop_requested = false;
+  return !must_end;
+}
+
 #ifdef _WIN32
+
+void pause_on_signal() {}
 
 bool errors_go_to_terminal() { return _isatty(_fileno(stderr)) != 0; }
 
 WorkControl& stop_on_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGBREAK}) stop_on(number);
-  return signal_control;
+  return control;
 }
 
 std::filesystem::path own_executable() {
@@ -73,10 +84,17 @@ void become(const std::filesystem::path& program, const std::vector<std::string>
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 WorkControl& stop_on_signals() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) stop_on(number);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGXCPU}) stop_on(number);
   // A limit on the size of files, or a closed pipe, then fails one write and not the whole process.
   for (const int number : {SIGXFSZ, SIGPIPE}) std::signal(number, SIG_IGN);
-  return signal_control;
+  return control;
+}
+
+void pause_on_signal() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*number*/) { control.stop_requested = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGUSR1, &action, nullptr);
 }
 
 std::filesystem::path own_executable() { return std::filesystem::read_symlink("/proc/self/exe"); }

@@ -12,8 +12,15 @@ namespace orrery::cli {
 
 bool errors_go_to_terminal();
 
-// From now on, Ctrl-C, SIGTERM and a closed terminal ask this control to stop, and no longer end the process.
+// From now on, Ctrl-C, SIGTERM, a closed terminal and a limit on CPU time ask this control to stop, and no
+// longer end the process.
 WorkControl& stop_on_signals();
+WorkControl& signal_control();
+
+// From now on SIGUSR1 stops that control too, though only for a checkpoint.
+void pause_on_signal();
+// Takes such a stop back. False if the work is to end.
+bool end_pause();
 
 std::filesystem::path own_executable();
 

@@ -20,6 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kPartialMark = ".partial-";
+constexpr size_t kRandomDigits = 8;
+constexpr int kMostLinks = 40;
 constexpr size_t kLongestStem = 200;  // so that the hidden name fits wherever the real one does
 
 Error already_exists(const fs::path& path) {
@@ -53,13 +55,12 @@ AtomicFile::AtomicFile(const fs::path& path, bool overwrite) : path_(path), over
   if (fs::is_directory(status) || !path.has_filename()) fail("it is a folder");
   if (fs::exists(status) && !fs::is_regular_file(status)) fail("it is not a plain file");
   if (fs::exists(status) && !overwrite) throw already_exists(path_);
-  target_ = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) fail(error.message());
+  if (error && status.type() != fs::file_type::not_found) fail(error.message());
+  target_ = target_of(path);
   if (!fs::is_directory(target_.parent_path(), error)) fail("its folder does not exist");
 
   temporary_ =
-      target_.parent_path() / fmt::format(".{}{}{:08x}{}", target_.stem().string().substr(0, kLongestStem),
-                                          kPartialMark, std::random_device()(), path.extension().string());
+      hidden_beside(path, fmt::format("{}{:0{}x}", kPartialMark, std::random_device()(), kRandomDigits));
   stream_.reset(std::fopen(temporary_.string().c_str(), "wbx"));
   if (!stream_) fail(last_error());
   if (fs::exists(status)) fs::permissions(temporary_, status.permissions() | fs::perms::owner_write, error);
@@ -98,7 +99,7 @@ void AtomicFile::move_into_place() {
 }
 
 void AtomicFile::fail(std::string_view reason) const {
-  throw Error(fmt::format("cannot write {}: {}", path_.string(), reason));
+  throw Error(ErrorCode::CannotWrite, fmt::format("cannot write {}: {}", path_.string(), reason));
 }
 
 void write_file(const fs::path& path, std::string_view bytes, bool overwrite) {
@@ -109,13 +110,28 @@ void write_file(const fs::path& path, std::string_view bytes, bool overwrite) {
 
 void require_writable(const fs::path& path, bool overwrite) { const AtomicFile trial(path, overwrite); }
 
-void remove_partial_files(const fs::path& folder, std::string_view prefix) {
+fs::path target_of(const fs::path& path) {
+  fs::path target = fs::absolute(path);
+  std::error_code error;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(target, error); ++links)
+    target = target.parent_path() / fs::read_symlink(target, error);
+  return target;
+}
+
+fs::path hidden_beside(const fs::path& path, std::string_view mark) {
+  const fs::path target = target_of(path);
+  return target.parent_path() / fmt::format(".{}{}{}", target.stem().string().substr(0, kLongestStem), mark,
+                                            path.extension().string());
+}
+
+void remove_partial_files(const fs::path& folder, const std::function<bool(const fs::path&)>& is_chosen) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-    const std::string name = entry.path().filename().string();
-    if (name.starts_with(fmt::format(".{}", prefix)) && name.find(kPartialMark) != std::string::npos) {
+    std::string name = entry.path().filename().string();
+    const size_t mark = name.rfind(kPartialMark);
+    if (!name.starts_with('.') || mark == std::string::npos || mark == 0) continue;
+    if (is_chosen(folder / name.erase(mark, kPartialMark.size() + kRandomDigits).substr(1)))
       fs::remove(entry.path(), ignored);
-    }
   }
 }
 

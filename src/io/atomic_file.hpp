@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -46,7 +47,14 @@ void write_file(const std::filesystem::path& path, std::string_view bytes, bool 
 // Throws now what opening an AtomicFile would throw later. Leaves nothing behind.
 void require_writable(const std::filesystem::path& path, bool overwrite);
 
-// Removes the hidden files that killed writers left in `folder`, for names that start with `prefix`.
-void remove_partial_files(const std::filesystem::path& folder, std::string_view prefix);
+// Where a path leads through its links, whether or not a file is there.
+std::filesystem::path target_of(const std::filesystem::path& path);
+
+// For `a.csv` and ".lock", the name `.a.lock.csv` in the folder of its target.
+std::filesystem::path hidden_beside(const std::filesystem::path& path, std::string_view mark);
+
+// Removes the hidden files that killed writers left in `folder`, if they were to get a name that is chosen.
+void remove_partial_files(const std::filesystem::path& folder,
+                          const std::function<bool(const std::filesystem::path&)>& is_chosen);
 
 }  // namespace orrery

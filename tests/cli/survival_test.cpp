@@ -82,7 +82,7 @@ TEST_CASE("a disk that fills up loses no finished snapshot") {
 }
 
 TEST_CASE("a signal leaves a checkpoint that goes on with the same bits") {
-  const int signal = GENERATE(SIGINT, SIGTERM);
+  const int signal = GENERATE(SIGINT, SIGTERM, SIGXCPU);
   const auto [out, checkpoint] = GENERATE(table<std::string, std::string>(
       {{"--out a.hdf5", "a.hdf5"}, {"--out a.csv", "a.checkpoint.hdf5"}, {"", "orrery.checkpoint-2.hdf5"}}));
   const Workplace here;

@@ -61,7 +61,8 @@ TEST_CASE("only the partial files of the named output are removed") {
   const ScratchFolder folder;
   const AtomicFile ours(folder / "run_0003.hdf5", false), theirs(folder / "other.hdf5", false);
   folder.write("run_0002.hdf5", "whole");
-  remove_partial_files(folder.path(), "run_");
+  remove_partial_files(folder.path(),
+                       [](const fs::path& path) { return path.filename() == "run_0003.hdf5"; });
   CHECK_FALSE(fs::exists(ours.temporary_path()));
   CHECK(count_files(folder) == 2);
 }
@@ -73,6 +74,9 @@ TEST_CASE("writing through a link replaces the file, not the link") {
   write_file(folder / "link", "new", true);
   CHECK(fs::is_symlink(folder / "link"));
   CHECK(read_text(folder / "real") == "new");
+  fs::remove(folder / "real");
+  write_file(folder / "link", "again", false);
+  CHECK(read_text(folder / "real") == "again");
 }
 
 TEST_CASE("running out of space keeps the old file, in every format") {

@@ -21,6 +21,8 @@ class Narrator final : public RunListener {
   void note(std::string_view text) override { say(text); }
 
   void started(const Simulation& simulation, double time) override {
+    // Until now there was nothing to save, so a signal could end the process at once.
+    stop_on_signals();
     say(fmt::format("Running {} {} from time {}:", simulation.size(),
                     simulation.size() == 1 ? "body" : "bodies",
                     format_quantity(time, Dimension::Time, simulation.units())));
@@ -32,6 +34,8 @@ class Narrator final : public RunListener {
     if (!std::exchange(is_stepping_, true)) bar_.emplace("run");
     bar_->set(fraction, fmt::format("time {}, step {}", time_of(simulation), simulation.steps()));
   }
+
+  bool goes_on_after_stop() override { return end_pause(); }
 
  private:
   static std::string time_of(const Simulation& simulation) {
@@ -55,6 +59,7 @@ RunRequest request_without_times(const Invocation& invocation) {
     if (output_format(request.out).is_checkpoint && !may_replace &&
         std::filesystem::is_regular_file(request.out)) {
       throw Error(
+          ErrorCode::FileExists,
           fmt::format("{} exists; --resume goes on from it, and --force replaces it", request.out.string()));
     }
     require_writable(request.out, may_replace);
@@ -119,6 +124,7 @@ void tell_result(const RunResult& result, const RunRequest& request, const Units
 }  // namespace
 
 void run_command(const Invocation& invocation) {
+  pause_on_signal();
   RunRequest request = request_without_times(invocation);
   Source source = load_and_tell(invocation.arguments, invocation.overrides);
   require_runnable(source);
@@ -128,7 +134,7 @@ void run_command(const Invocation& invocation) {
   if (request.every && *request.every <= 0) throw UsageError("--every: must be above 0");
 
   const RunResult result = [&] {
-    WorkControl& control = stop_on_signals();
+    WorkControl& control = signal_control();
     Narrator narrator(control);
     return run_to_end(std::move(source), request, control, narrator);
   }();

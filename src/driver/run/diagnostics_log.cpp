@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 
 #include "core/error.hpp"
@@ -40,6 +42,10 @@ DiagnosticsLog::DiagnosticsLog(std::filesystem::path path, double keep_before, b
   file_.open(path_, std::ios::binary | std::ios::app);
 }
 
+int64_t DiagnosticsLog::count_rows(const std::filesystem::path& path) {
+  return std::ranges::count(rows_before(path, INFINITY), '\n');
+}
+
 void DiagnosticsLog::add(const Health& health, int64_t steps, size_t bodies) {
   const Diagnostics& now = health.now;
   const std::array scalars{now.mass,
@@ -53,7 +59,9 @@ void DiagnosticsLog::add(const Health& health, int64_t steps, size_t bodies) {
   file_ << fmt::format("{},{},{},{},{},{},{}\n", now.time, steps, bodies, fmt::join(scalars, ","),
                        cells(now.center_of_mass), cells(now.momentum), cells(now.angular_momentum))
         << std::flush;
-  if (!file_) throw Error(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  if (!file_)
+    throw Error(ErrorCode::CannotWrite,
+                fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
 }
 
 }  // namespace orrery

@@ -15,6 +15,9 @@ class DiagnosticsLog {
 
   void add(const Health& health, int64_t steps, size_t bodies);
 
+  // Zero if there is no such log.
+  static int64_t count_rows(const std::filesystem::path& path);
+
  private:
   std::filesystem::path path_;
   std::ofstream file_;

@@ -2,52 +2,103 @@
 
 #include <algorithm>
 
+#include "driver/source.hpp"
+#include "io/hdf5/hdf5_format.hpp"
+
 namespace orrery {
 namespace {
 
-struct Stored {
-  double start_time = 0;
-  std::vector<double> start_sums;
-  double every = 0;
+constexpr const char* kSection = "run";
 
-  static constexpr int64_t kVersion = 1;
+struct Stored {
+  Provenance run;
+  int64_t stage = 0;
+
+  static constexpr int64_t kVersion = 2;
   template <class Self, class Field>
   static void visit(Self& self, Field& field) {
-    field("start_time", self.start_time);
-    field("start_sums", self.start_sums);
-    field("every", self.every);
+    field("start_time", self.run.start.time);
+    field("start_sums", self.run.start.sums);
+    field("every", self.run.every);
+    if (field.version() < 2) return;
+    field("branch_time", self.run.branch.time);
+    field("branch_sums", self.run.branch.sums);
+    field("out_extension", self.run.out_extension);
+    field("stage", self.stage);
   }
 };
 
 // Sums of positive terms, which rounding cannot disturb much.
-std::vector<double> sums_of(const Snapshot& snapshot) {
+Fingerprint plain_sums(const Snapshot& snapshot) {
   double mass = 0, distance = 0, speed = 0;
   for (size_t i = 0; i < snapshot.size(); ++i) {
     mass += snapshot.mass[i];
     distance += norm(snapshot.position[i]);
     speed += norm(snapshot.velocity[i]);
   }
-  return {static_cast<double>(snapshot.size()), mass, distance, speed,
-          snapshot.units.gravitational_constant()};
+  return {
+      snapshot.time,
+      {static_cast<double>(snapshot.size()), mass, distance, speed, snapshot.units.gravitational_constant()}};
+}
+
+// The same, but these also change when a velocity is reversed, or two bodies trade their masses.
+Fingerprint weighted_sums(const Snapshot& snapshot) {
+  const auto sum = [](const auto& column, const auto& size_of) {
+    double total = 0;
+    for (size_t i = 0; i < column.size(); ++i) total += static_cast<double>(1 + i % 101) * size_of(column[i]);
+    return total;
+  };
+  const auto slanted = [](Vec3d vector) { return norm(vector) + dot(vector, Vec3d{0.53, 0.41, 0.29}); };
+  return {
+      snapshot.time,
+      {sum(snapshot.mass, std::identity()), sum(snapshot.position, slanted), sum(snapshot.velocity, slanted),
+       sum(snapshot.radius, std::identity()), sum(snapshot.softening, std::identity())}};
+}
+
+bool has_stored_settings(const Source& source) {
+  Settings stored;
+  stored.set(source.snapshot.settings, source.snapshot.units);
+  stored.simulation.device = source.settings.simulation.device;
+  stored.simulation.threads = source.settings.simulation.threads;
+  return stored.simulation == source.settings.simulation;
 }
 
 }  // namespace
 
-Provenance Provenance::of(const Snapshot& snapshot) {
-  const std::optional<Stored> stored = snapshot.restart.get<Stored>("run");
-  if (!stored) return {snapshot.time, sums_of(snapshot)};
-  return {stored->start_time, stored->start_sums, stored->every};
+bool Fingerprint::matches(const Fingerprint& other) const {
+  const auto close = [](double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::abs(a); };
+  return time == other.time && std::ranges::equal(sums, other.sums, close);
+}
+
+Provenance Provenance::of_run_from(const Source& source) {
+  const std::optional<Provenance> stored = stored_in(source.snapshot.restart);
+  return {.start = stored ? stored->start : plain_sums(source.snapshot),
+          .branch = stored && has_stored_settings(source) ? stored->branch : weighted_sums(source.snapshot)};
+}
+
+std::optional<Provenance> Provenance::stored_in(const Archive& archive) {
+  std::optional<Stored> stored = archive.get<Stored>(kSection);
+  if (!stored) return {};
+  require_sound_state(stored->stage >= 0 && stored->stage <= static_cast<int64_t>(Stage::Finished), kSection,
+                      "its stage is unknown");
+  stored->run.stage = static_cast<Stage>(stored->stage);
+  return std::move(stored->run);
 }
 
 void Provenance::store(Archive& archive) const {
-  archive.put("run", Stored{start_time, start_sums, every.value_or(0)});
+  archive.put(kSection, Stored{*this, static_cast<int64_t>(stage)});
 }
 
-void Provenance::remove_from(Archive& archive) { archive.sections.erase("run"); }
+void Provenance::remove_from(Archive& archive) { archive.sections.erase(kSection); }
 
-bool Provenance::has_start_of(const Provenance& other) const {
-  const auto close = [](double a, double b) { return a == b || std::abs(a - b) <= 1e-12 * std::abs(a); };
-  return start_time == other.start_time && std::ranges::equal(start_sums, other.start_sums, close);
+std::optional<RunOutline> RunOutline::of(const std::filesystem::path& path) {
+  try {
+    const Snapshot outline = read_checkpoint_outline(path, kSection);
+    const std::optional<Provenance> provenance = Provenance::stored_in(outline.restart);
+    return provenance ? std::optional(RunOutline{outline.time, *provenance}) : std::nullopt;
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 }  // namespace orrery

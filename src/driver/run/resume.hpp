@@ -1,17 +1,23 @@
 #pragma once
 
+#include "driver/run/provenance.hpp"
 #include "driver/run/run.hpp"
 
 namespace orrery {
 
-struct ResumePoint {
-  Source checkpoint;
-  bool owns_out = false;  // the output, if it exists, is this run's to replace
+// Where a run picks up.
+struct Start {
+  Source source;  // the user's, or the checkpoint to go on from
+  Provenance provenance;
+  std::optional<int64_t> steps_of_source;  // of the user's, if `source` is a checkpoint in its place
+  bool owns_out = false;                   // the output, if it exists, is this run's to replace
+  std::filesystem::path own_checkpoint;    // beside the output, and this run's to replace
+
+  bool is_resumed() const { return steps_of_source.has_value(); }
 };
 
-// The furthest whole checkpoint that an earlier try at this same run has left, to be run on the device that
-// `source` asks for. Nothing if it left none. Throws an Error if the outputs are those of another run.
-std::optional<ResumePoint> find_resume_point(const Source& source, const RunRequest& request,
-                                             RunListener& listener);
+// For a request to resume, the furthest whole checkpoint that an earlier try at this same run has left, to be
+// run on the device that `source` asks for. Throws an Error if the outputs are those of another run.
+Start choose_start(Source source, const RunRequest& request, RunListener& listener);
 
 }  // namespace orrery

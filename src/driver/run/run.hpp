@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/wall_clock.hpp"
 #include "driver/source.hpp"
 #include "sim/simulation.hpp"
 
@@ -15,6 +16,7 @@ struct RunRequest {
   std::filesystem::path out;     // empty if nothing is to be written
   bool resume = false;
   bool force = false;
+  std::function<double()> clock = wall_seconds;  // says when a checkpoint is due
 };
 
 struct RunResult {
@@ -37,10 +39,13 @@ class RunListener {
   virtual void started(const Simulation& /*simulation*/, double /*time*/) {}
   // The fraction is of the work that was left when this call began.
   virtual void advanced(const Simulation& /*simulation*/, double /*fraction*/) {}
+  // Called when the control has stopped the work. To get a checkpoint and have the run go on, take the
+  // control's request back and return true.
+  virtual bool goes_on_after_stop() { return false; }
 };
 
-// Runs to the end with no display. If `control` or a failure stops it early, it writes a checkpoint of the
-// last good state and throws an Error that names the file.
+// Runs to the end with no display, and keeps a recent checkpoint beside its output. If `control` or a failure
+// stops it early, it writes a checkpoint of the last good state and throws an Error that names the file.
 RunResult run_to_end(Source source, const RunRequest& request, WorkControl& control, RunListener& listener);
 
 }  // namespace orrery

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "io/atomic_file.hpp"
 #include "io/formats.hpp"
 
 namespace orrery {
@@ -30,36 +31,50 @@ fs::path RunFiles::new_checkpoint() const {
   return path;
 }
 
-// What follows the stem, in the name of each file that starts with it.
-std::vector<std::string> RunFiles::existing_suffixes() const {
-  const std::string start = stem();
-  std::vector<std::string> suffixes;
+std::optional<int64_t> RunFiles::number_of(const fs::path& path) const {
+  const std::string name = path.stem().string();
+  int64_t number = -1;
+  std::from_chars(name.data() + (name.rfind('_') + 1), name.data() + name.size(), number);
+  return number >= 0 && path == numbered(number) ? std::optional(number) : std::nullopt;
+}
+
+bool RunFiles::names_a_checkpoint(const fs::path& path) const {
+  const std::string name = path.stem().string(), first = stem() + ".checkpoint";
+  const bool is_later = name.starts_with(first + "-") &&
+                        name.find_first_not_of("0123456789", first.size() + 1) == std::string::npos;
+  return path.extension() == ".hdf5" && (name == first || is_later);
+}
+
+std::vector<fs::path> RunFiles::existing_files() const {
+  std::vector<fs::path> files;
   std::error_code unreadable;
   for (const auto& entry :
-       fs::directory_iterator(out_.has_parent_path() ? out_.parent_path() : ".", unreadable)) {
-    const std::string name = entry.path().filename().string();
-    if (name.starts_with(start) && name != start) suffixes.push_back(name.substr(start.size()));
-  }
-  std::ranges::sort(suffixes);
-  return suffixes;
+       fs::directory_iterator(out_.has_parent_path() ? out_.parent_path() : ".", unreadable))
+    files.push_back(out_.parent_path() / entry.path().filename());
+  std::ranges::sort(files);
+  return files;
 }
 
 std::map<int64_t, fs::path> RunFiles::existing_numbered() const {
   std::map<int64_t, fs::path> files;
-  for (const std::string& suffix : existing_suffixes()) {
-    int64_t number = 0;
-    std::from_chars(suffix.data() + 1, suffix.data() + suffix.size(), number);
-    if (beside(suffix) == numbered(number)) files.emplace(number, beside(suffix));
+  for (const fs::path& path : existing_files()) {
+    if (const auto number = number_of(path)) files.emplace(*number, path);
   }
   return files;
 }
 
 std::vector<fs::path> RunFiles::existing_checkpoints() const {
-  std::vector<fs::path> files;
-  for (const std::string& suffix : existing_suffixes()) {
-    if (suffix.starts_with(".checkpoint") && suffix.ends_with(".hdf5")) files.push_back(beside(suffix));
-  }
+  std::vector<fs::path> files = existing_files();
+  std::erase_if(files, [&](const fs::path& path) { return !names_a_checkpoint(path); });
   return files;
+}
+
+bool RunFiles::has_name(const fs::path& path) const {
+  return path.filename() == out_.filename() || path == log() || number_of(path) || names_a_checkpoint(path);
+}
+
+void RunFiles::remove_partial_files() const {
+  orrery::remove_partial_files(out_.parent_path(), [&](const fs::path& path) { return has_name(path); });
 }
 
 }  // namespace orrery

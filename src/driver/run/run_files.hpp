@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace orrery {
@@ -20,13 +21,20 @@ class RunFiles {
   // night.checkpoint.hdf5, or night.checkpoint-2.hdf5 and so on if that is taken.
   std::filesystem::path new_checkpoint() const;
 
+  // Whether the path, in the folder as the output spells it, is one of those above.
+  bool has_name(const std::filesystem::path& path) const;
+  std::optional<int64_t> number_of(const std::filesystem::path& path) const;
   std::map<int64_t, std::filesystem::path> existing_numbered() const;
   std::vector<std::filesystem::path> existing_checkpoints() const;
+
+  // Removes the hidden files of writes that were killed.
+  void remove_partial_files() const;
 
  private:
   std::string stem() const;
   std::filesystem::path beside(const std::string& suffix) const;
-  std::vector<std::string> existing_suffixes() const;
+  bool names_a_checkpoint(const std::filesystem::path& path) const;
+  std::vector<std::filesystem::path> existing_files() const;
 
   std::filesystem::path out_;
 };

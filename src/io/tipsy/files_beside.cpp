@@ -33,16 +33,13 @@ std::map<std::string, std::string> read_pairs(const fs::path& path) {
 
 // Outputs are named as achOutName, a dot and the number of the step.
 bool names_file(const ParameterFile& parameters, const fs::path& tipsy) {
-  const auto named = [&](const char* key) {
-    std::string name = parameters.values.contains(key) ? parameters.values.at(key) : "";
+  const auto named = [&](const char* key, const char* by_default) {
+    std::string name = parameters.values.contains(key) ? parameters.values.at(key) : by_default;
     std::erase(name, '"');
     return fs::path(name).filename();
   };
-  return named("achInFile") == tipsy.filename() || named("achOutName") == tipsy.stem();
+  return named("achInFile", "") == tipsy.filename() || named("achOutName", "pargrav") == tipsy.stem();
 }
-
-// No dot follows the Tipsy file's name, since yt and pynbody take every such file for an array.
-fs::path forces_path(fs::path tipsy) { return tipsy += "-orrery.txt"; }
 
 std::string digest_of(std::string_view head) {
   return fmt::to_string(
@@ -94,6 +91,9 @@ std::optional<ParameterFile> find_parameter_file(const fs::path& tipsy) {
   }
   return by_stem;
 }
+
+// No dot follows the Tipsy file's name, since yt and pynbody take every such file for an array.
+fs::path forces_path(fs::path tipsy) { return tipsy += "-orrery.txt"; }
 
 bool is_numerical_setting(std::string_view name) {
   return is_one_of(name, "device threads solver precision force_error block_size integrator dt accuracy");

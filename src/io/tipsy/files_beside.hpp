@@ -19,6 +19,8 @@ struct ParameterFile {
 // The .param file in the same folder that names this file as its input or output, or has its stem.
 std::optional<ParameterFile> find_parameter_file(const std::filesystem::path& tipsy);
 
+std::filesystem::path forces_path(std::filesystem::path tipsy);
+
 // Writes the settings that change the forces to NAME-orrery.txt, or removes that file if there are none.
 // `head` is the start of the Tipsy file, by which the two are known to belong together.
 void write_forces(const std::filesystem::path& tipsy, std::string_view head, const Snapshot& snapshot,
