@@ -33,6 +33,22 @@ std::future<bool> Rewind::seek(Clock target) {
   });
 }
 
+std::future<void> Rewind::start_again() {
+  return worker_.change("Starting again", [history = history_](Driver& driver) {
+    const Timeline timeline = history->timeline();
+    const SimulationSettings present = driver.plan().settings;
+    history->seek(driver, timeline.start);
+    if (!timeline.has_edits_after_start() && driver.plan().settings != present) driver.configure(present);
+  });
+}
+
+std::future<Snapshot> Rewind::edited_start() {
+  return worker_.ask("Copying the bodies", [history = history_](Driver& driver) {
+    std::optional<Snapshot> start = history->edited_start(driver);
+    return start ? std::move(*start) : driver.snapshot();
+  });
+}
+
 std::future<void> Rewind::set_budget(size_t bytes) {
   return worker_.change("",
                         [history = history_, bytes](Driver& driver) { history->set_budget(driver, bytes); });

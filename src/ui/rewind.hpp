@@ -19,6 +19,11 @@ class Rewind {
   std::future<std::optional<Clock>> undo();
   // Gives false if it has not arrived yet, so that a newer target can overtake it. Ask again to go on.
   std::future<bool> seek(Clock target);
+  // Goes to the start, with the edits that were made there. The present physics holds from there on, unless
+  // that would take later edits off the timeline.
+  std::future<void> start_again();
+  // See History::edited_start. Failing that, the bodies on show.
+  std::future<Snapshot> edited_start();
   std::future<void> set_budget(size_t bytes);
 
   std::future<void> play_folder(std::vector<std::filesystem::path> files, SettingsText overrides);

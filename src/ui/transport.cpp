@@ -38,6 +38,22 @@ void speed_slider(App& app, float width) {
                       per_second(app.status().pace)));
 }
 
+// `warned` is the opening in which the user has heard that the edits would be lost.
+void start_again(App& app, std::optional<uint64_t>& warned) {
+  const Timeline timeline = app.rewind.timeline();
+  if (timeline.has_edits() && !app.is_opening()) {
+    app.when_ready(app.rewind.start_again(), [&app, has_later = timeline.has_edits_after_start()] {
+      if (has_later) app.notices.tell("Your edits come again as the run plays on.");
+    });
+  } else if (timeline.is_edited && std::exchange(warned, app.openings()) != app.openings()) {
+    app.notices.tell(
+        "There was no memory to keep your edits. Save the bodies first, or start again once more to drop "
+        "them.");
+  } else {
+    app.restart();
+  }
+}
+
 }  // namespace
 
 void add_transport_commands(App& app) {
@@ -46,7 +62,8 @@ void add_transport_commands(App& app) {
                     [&app] { app.worker.status().playing ? app.worker.pause() : app.worker.play(); }});
   app.commands.add(
       {.name = "One step", .key = ImGuiKey_N, .run = [&app] { app.worker.step(); }, .repeats = true});
-  app.commands.add({"Start again", ImGuiKey_R, [&app] { app.restart(); }});
+  app.commands.add({"Start again", ImGuiKey_R,
+                    [&app, warned = std::optional<uint64_t>()]() mutable { start_again(app, warned); }});
   app.commands.add({"Slower", ImGuiKey_LeftBracket, [=] { change_speed(-1); }});
   app.commands.add({"Faster", ImGuiKey_RightBracket, [=] { change_speed(1); }});
 }

@@ -158,6 +158,53 @@ TEST_CASE("a set-up with something thrown in is saved with its bodies") {
   CHECK((bodies_of(user).velocity == bodies.velocity));
 }
 
+TEST_CASE("Start again and Save scene keep the edits, whenever they were made") {
+  User user;
+  const Snapshot start = bodies_of(user);
+  const int64_t step_of_throw = GENERATE(0, 2);
+  take_steps(user, static_cast<int>(step_of_throw));
+  user.press(ImGuiKey_1);
+  user.drag(user.middle(), user.middle() + ImVec2(40, 0));
+  const Snapshot thrown = bodies_of(user);
+  const Snapshot later = take_steps(user, 2).back();
+
+  user.press(ImGuiKey_R);
+  arrive_at(user, 0);
+  CHECK(bodies_of(user).position[0] == start.position[0]);
+  CHECK(bodies_of(user).size() == (step_of_throw == 0 ? 201 : 200));
+  CHECK((take_steps(user, static_cast<int>(step_of_throw) + 2).back().position == later.position));
+
+  user.press(ImGuiMod_Ctrl | ImGuiKey_S);
+  user.enter("File name", "thrown.toml");
+  user.until([&] { return user.notice().starts_with("Saved"); });
+  const Snapshot saved = load_source((user.folder / "thrown.toml").string()).snapshot;
+  REQUIRE(saved.size() == 201);
+  CHECK(saved.time == 0);
+  CHECK(saved.position[0] == start.position[0]);
+  CHECK(saved.velocity.back() == thrown.velocity.back());
+}
+
+TEST_CASE("Start again keeps the present physics beside an edit, and asks before it drops one") {
+  User user;
+  const bool has_memory = GENERATE(true, false);
+  if (!has_memory) user.app().rewind.set_budget(0).get();
+  user.press(ImGuiKey_1);
+  user.drag(user.middle(), user.middle() + ImVec2(40, 0));
+  user.settle();
+  take_steps(user, 1);
+  user.app().configure({{"damping", "1"}});
+  user.settle();
+  user.press(ImGuiKey_R);
+  CHECK(bodies_of(user).size() == 201);
+  if (!has_memory) {
+    CHECK_THAT(user.notice(), ContainsSubstring("Save the bodies"));
+    user.press(ImGuiKey_R);
+    CHECK(bodies_of(user).size() == 200);
+  }
+  arrive_at(user, 0);
+  CHECK(user.plan().settings.damping == 1);
+}
+
 TEST_CASE("the run waits while a path is previewed, and Escape calls the throw off") {
   User user;
   user.press(ImGuiKey_Space);

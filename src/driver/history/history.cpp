@@ -216,6 +216,21 @@ std::optional<Clock> History::undo(Driver& driver) {
   return before.clock;
 }
 
+std::optional<Snapshot> History::edited_start(const Driver& driver) const {
+  if (checkpoints_.empty()) return {};
+  const Checkpoint& first = checkpoints_.first();
+  std::optional<Simulation> start;
+  for (const Change& change : std::span(changes_).subspan(first.place.changes)) {
+    if (!change.edit) continue;
+    if (!start) start.emplace(first.restore());
+    start->set_control(driver.control());
+    start = edited(*start, *change.edit, {}, change.settings);
+  }
+  Snapshot bodies = start ? start->snapshot() : first.snapshot;
+  bodies.restart.clear();
+  return bodies;
+}
+
 void History::publish() {
   Timeline timeline{.can_rewind = !checkpoints_.empty(),
                     .start = checkpoints_.empty() ? end_ : checkpoints_.first().place.clock,

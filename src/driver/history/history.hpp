@@ -3,6 +3,7 @@
 // Rewind. A run is a first state and a log of the changes made to it, so any step of it can be computed
 // again, with the same bits. Checkpoints only shorten that replay.
 
+#include <algorithm>
 #include <mutex>
 
 #include "driver/editing/body_edit.hpp"
@@ -17,6 +18,11 @@ struct Timeline {
     double time = 0;
     bool is_edit = false;  // of bodies, not of settings
   };
+
+  bool has_edits() const { return std::ranges::any_of(marks, &Mark::is_edit); }
+  bool has_edits_after_start() const {
+    return std::ranges::any_of(marks, [&](Mark mark) { return mark.is_edit && mark.time > start.time; });
+  }
 
   bool can_rewind = false;  // false if not even one checkpoint fits the budget
   Clock start;
@@ -51,6 +57,10 @@ class History final : public WorkerObserver {
   // checkpoint before, and returns the place of the edit to `seek`, so that a long replay can be interrupted.
   // Empty if there is no edit.
   std::optional<Clock> undo(Driver& driver);
+
+  // The first bodies with every edit on the timeline made at once, whenever it was made first. Empty if they
+  // did not fit the budget. A job of Worker::ask may call it too.
+  std::optional<Snapshot> edited_start(const Driver& driver) const;
 
   void set_budget(Driver& driver, size_t budget);
 

@@ -35,10 +35,10 @@ class Files final : public Panel {
                       }});
     app.commands.add({"Save the set-up as a scene", ImGuiMod_Ctrl | ImGuiKey_S, [this, &app] {
                         if (app.source() == nullptr) return;
-                        dialog_.ask_to_save(
-                            "Save the scene",
-                            "A scene file starts this run again, with the present settings and camera.",
-                            "my-" + app.source()->file_stem() + ".toml");
+                        dialog_.ask_to_save("Save the scene",
+                                            "A scene file holds the start of this run, with your edits and "
+                                            "the present settings and camera.",
+                                            "my-" + app.source()->file_stem() + ".toml");
                         on_choice_ = save_scene;
                       }});
     app.commands.add({"Save the bodies", ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S, [this, &app] {
@@ -69,14 +69,27 @@ class Files final : public Panel {
     const OpenSource& source = *app.source();
     const bool can_be_named =
         source.request.names.size() == 1 && source.snapshots.empty() && source.format != "picture";
-    if (can_be_named && !app.rewind.timeline().is_edited) return save(source.request.names.front());
+    const Timeline timeline = app.rewind.timeline();
+    if (can_be_named && !timeline.is_edited && !timeline.has_edits())
+      return save(source.request.names.front());
     // Nothing that a scene can name gives these bodies, so they go in a file of their own beside the scene.
     const auto bodies = std::filesystem::path(choice.path).replace_extension(".bodies.hdf5");
     require_writable(bodies, choice.overwrite);
-    app.with_snapshot([&app, bodies, save, overwrite = choice.overwrite](Snapshot snapshot) {
+    if (timeline.has_edits_after_start()) {
+      app.notices.tell(
+          "In the scene, every edit is made at the start. To keep this very moment, save the bodies.");
+    } else if (!timeline.can_rewind && source.snapshots.empty()) {
+      app.notices.tell("There was no memory to keep the start, so the scene begins at this moment.");
+    }
+    const auto store = [&app, bodies, save, overwrite = choice.overwrite,
+                        physics = app.present_settings().simulation](Snapshot snapshot) mutable {
+      physics.device = "auto";
+      physics.threads = 0;
+      record_settings(physics, snapshot.settings);
       auto write = [=, snapshot = std::move(snapshot)] { write_snapshot(bodies, snapshot, overwrite); };
       app.when_ready(std::async(std::launch::async, std::move(write)), [=] { save(bodies.string()); });
-    });
+    };
+    app.when_ready(app.rewind.edited_start(), store);
   }
 
   static void save_bodies(App& app, const Choice& choice) {
