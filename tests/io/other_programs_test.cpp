@@ -100,6 +100,58 @@ TEST_CASE("a known format that is not read is named, with the way out") {
   CHECK_THROWS_WITH(read_bytes(bytes), ContainsSubstring(name) && ContainsSubstring("xport"));
 }
 
+TEST_CASE("NBODY6's binaries are split into their stars, and join the single ones") {
+  const auto zeros = [](size_t count) {
+    std::string text;
+    while (text.size() < 2 * count) text += " 0";
+    return text;
+  };
+  const bool is_early = GENERATE(true, false);
+  const ScratchFolder folder;
+  const auto pairs = folder.write("binary.40_2", " ## N_BINARY 1 Time[NB] 2.0\n 7 8 107 3 1 10 0 0 0 5 0" +
+                                                     zeros(is_early ? 0 : 18) + " 4 0 0 0 8 0" +
+                                                     zeros(is_early ? 3 : 11) + "\n");
+  CHECK(read_snapshot(pairs).snapshot.size() == 2);
+  // A later version lists the same stars among the single ones too.
+  const auto singles = folder.write(
+      "single.40_2", is_early ? " ## N_SINGLE 1 Time[NB] 2.0\n 1 2 -20 0 0 0 -1 0\n"
+                              : " ## N_STAR 2 Time[NB] 2.0\n" + zeros(100) + "\n 1 0 2 9 -20 0 0 0 -1 0" +
+                                    zeros(16) + "\n 7 0 3 9 11.1 0 0 0 7 0" + zeros(16) + "\n");
+  for (const auto& path : {pairs, singles}) {
+    const Snapshot stars = read_snapshot(path).snapshot;
+    CHECK(stars.id == std::vector<uint64_t>{1, 7, 8});
+    CHECK(stars.mass == std::vector<double>{2, 3, 1});
+    CHECK((stars.position == std::vector<Vec3d>{{-20, 0, 0}, {11, 0, 0}, {7, 0, 0}}));
+    CHECK((stars.velocity == std::vector<Vec3d>{{0, -1, 0}, {0, 7, 0}, {0, -1, 0}}));
+  }
+  CHECK_THROWS_WITH(read_bytes(" ## N_BINARY 1 Time[NB] 2.0\n" + zeros(21) + "\n"),
+                    ContainsSubstring("21 columns"));
+}
+
+TEST_CASE("between tabs, a name may begin with a number") {
+  const FileContents elements =
+      read_bytes("name\ta\te\ti\tnode\tperi\tM\n433 Eros\t2\t0.5\t10\t20\t30\t40\n");
+  CHECK(elements.snapshot.name == std::vector<std::string>{"433 Eros"});
+  CHECK(elements.orbits.at(0).pericentre == 1);
+  const Snapshot star =
+      read_bytes("name\tmass\tx [pc]\ty\tz\tvx\tvy\tvz\n61 Cyg\t2\t3\t0\t0\t0\t0\t0\n").snapshot;
+  CHECK(star.name == std::vector<std::string>{"61 Cyg"});
+  CHECK(star.mass == std::vector{2.0});
+}
+
+TEST_CASE("a damaged HDF5 file and an unsupported format have their own codes") {
+  const auto code_of = [](const std::string& bytes) {
+    try {
+      read_bytes(bytes);
+    } catch (const Error& error) {
+      return error.code();
+    }
+    return ErrorCode::Failed;
+  };
+  CHECK(code_of("\x89HDF\r\n\x1a\n" + std::string(200, '\0')) == ErrorCode::DamagedFile);
+  CHECK(code_of("REBOUND Binary File") == ErrorCode::UnsupportedFile);
+}
+
 TEST_CASE("one orbit reads alike from MPCORB and from tables of elements") {
   const std::string text = GENERATE(
       as<std::string>(), mpcorb_row("A"), "Prose.\nDes'n H G\n-----------\n" + mpcorb_row("A") + "\n",

@@ -57,6 +57,17 @@ Row titles_of(std::string_view line, char separator) {
   return titles;
 }
 
+// Split at spaces, a name such as "433 Eros" gives one number more, but no longer fits the header.
+bool has_tabbed_header(std::span<const Line> lines, Dialect tabs) {
+  const auto row = std::ranges::find_if(lines, [&](const Line& line) { return is_row(line, tabs); });
+  if (row == lines.end()) return false;
+  const size_t width = cells_of(row->text, '\t').size();
+  return std::any_of(lines.begin(), row, [&](const Line& line) {
+    const Row titles = titles_of(line.text, '\t');
+    return titles.size() == width && titles_of(line.text, ' ').size() == width;
+  });
+}
+
 size_t count_known(const Columns& columns) {
   return std::ranges::count_if(
       columns, [](const Column& column) { return column.field != Field::Unused || column.must_be_number; });
@@ -252,7 +263,8 @@ Dialect find_dialect(std::span<const Line> lines) {
       most = numbers;
     }
   }
-  return best;
+  const Dialect tabs{'\t', best.decimal_comma};
+  return best.separator == ' ' && has_tabbed_header(lines, tabs) ? tabs : best;
 }
 
 TableLayout find_stated_layout(std::span<const Line> lines, TitleReader read_titles) {
