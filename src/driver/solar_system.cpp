@@ -8,10 +8,10 @@
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
+#include "driver/epochs.hpp"
 #include "io/orbits/orbit_formats.hpp"
 #include "scenes/orbit.hpp"
 #include "scenes/scene_table.hpp"
-#include "sim/simulation.hpp"
 
 namespace orrery {
 namespace {
@@ -21,29 +21,14 @@ constexpr double kDaysPerYear = kYear / kDay;
 constexpr double kFurthestYears = 500;
 constexpr double kObliquity = 84381.448 / 3600 * kDegree;
 
-// What bringing rows to the common epoch may cost on each side of it: about half a second.
-constexpr double kMostBodyYears = 6000;
-constexpr double kYearsPerEpoch =
-    10;  // starting a simulation costs as much as following a body for this long
-constexpr double kStepsPerYear = 2000;
-
-// False if it takes more steps than any ordinary orbit needs. Running backwards is running with reversed
-// velocities.
-bool integrate(Snapshot& bodies, double days) {
-  if (days == 0) return true;
-  const double sign = days > 0 ? 1 : -1, years = std::abs(days) / kDaysPerYear;
-  Snapshot start = bodies;
-  for (Vec3d& velocity : start.velocity) velocity *= sign;
-  Simulation simulation(std::move(start), {.device = "cpu",
-                                           .precision = "double",
-                                           .integrator = std::string(integrator_for(Regime::FewBody).name),
-                                           .softening = 0});
-  const auto most_steps = static_cast<int64_t>(kStepsPerYear * (years + 1));
-  if (simulation.advance(most_steps, years) == most_steps) return false;
+void integrate(Snapshot& bodies, double days) {
+  if (days == 0) return;
+  const double direction = days > 0 ? 1 : -1, years = std::abs(days) / kDaysPerYear;
+  Simulation simulation = exact_simulation(bodies, direction);
+  simulation.advance(Simulation::kAnySteps, years);
   const Snapshot end = simulation.snapshot(years);
   bodies.position = end.position;
-  for (size_t i = 0; i < end.size(); ++i) bodies.velocity[i] = sign * end.velocity[i];
-  return true;
+  for (size_t i = 0; i < end.size(); ++i) bodies.velocity[i] = direction * end.velocity[i];
 }
 
 Snapshot planets_at(double epoch, Centre::Plane plane) {
@@ -57,8 +42,7 @@ Snapshot planets_at(double epoch, Centre::Plane plane) {
   Snapshot planets = make_scene("planets");
   planets.component.clear();
   planets.settings.clear();
-  if (!integrate(planets, epoch - kEpochOfPlanets))
-    throw Error("the planets could not be brought to its epoch");
+  integrate(planets, epoch - kEpochOfPlanets);
   if (plane == Centre::Plane::Equator) {
     const Rotation to_equator(kObliquity, 0, 0);
     for (Vec3d& position : planets.position) position = to_equator(position);
@@ -75,45 +59,6 @@ void convert(Snapshot& bodies, const Units& units) {
     }
   });
   bodies.units = units;
-}
-
-// Follows rows from their own epochs on one side of `epoch` to it, among the planets, as far as the cost
-// allows. Returns how many. `planets` are in solar units, and `bodies` relative to the Sun.
-size_t follow_rows(const Snapshot& planets, std::span<const StatedOrbit> orbits, std::vector<uint32_t> rows,
-                   double epoch, Snapshot& bodies) {
-  const auto years_of = [&](uint32_t row) { return std::abs(orbits[row].epoch - epoch) / kDaysPerYear; };
-  std::ranges::stable_sort(rows, {}, years_of);
-  size_t count = 0;
-  for (double cost = 0; count < rows.size(); ++count) {
-    const bool is_new_epoch = count == 0 || orbits[rows[count]].epoch != orbits[rows[count - 1]].epoch;
-    cost += years_of(rows[count]) + (is_new_epoch ? kYearsPerEpoch : 0);
-    if (cost + 2 * static_cast<double>(planets.size()) * years_of(rows[count]) > kMostBodyYears) break;
-  }
-  rows.resize(count);
-  std::ranges::reverse(rows);
-
-  const double length = conversion_factor(Dimension::Length, bodies.units, planets.units);
-  const double speed = conversion_factor(Dimension::Velocity, bodies.units, planets.units);
-  const double sun = kSunsGm * 1e9 / kNewtonsConstant / bodies.units.mass_in_kg;
-  Snapshot system = planets;
-  double now = epoch;
-  try {
-    for (const uint32_t row : rows) {
-      if (!integrate(system, orbits[row].epoch - std::exchange(now, orbits[row].epoch))) return 0;
-      const Motion motion = motion_on(
-          orbits[row], bodies.units.gravitational_constant() * (sun + bodies.mass[row]), 0, bodies.units);
-      system.add(0, system.position[0] + motion.position * length,
-                 system.velocity[0] + motion.velocity * speed, Kind::Asteroid);
-    }
-    if (!integrate(system, epoch - now)) return 0;
-  } catch (const Error&) {
-    return 0;  // one of them hit a planet or the Sun
-  }
-  for (size_t k = 0; k < rows.size(); ++k) {
-    bodies.position[rows[k]] = (system.position[planets.size() + k] - system.position[0]) / length;
-    bodies.velocity[rows[k]] = (system.velocity[planets.size() + k] - system.velocity[0]) / speed;
-  }
-  return rows.size();
 }
 
 // The file's own Jupiter, "Jupiter Barycenter" or "Earth-Moon Barycenter" replaces the built-in one.
@@ -160,6 +105,19 @@ Snapshot lone_centre(const Centre& centre, const Units& units) {
   return body;
 }
 
+// As the Earth and the Moon do, which someone may well want to run alone.
+bool hold_together(const Snapshot& bodies) {
+  const size_t heaviest = std::ranges::max_element(bodies.mass) - bodies.mass.begin();
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    const double gm = bodies.units.gravitational_constant() * (bodies.mass[heaviest] + bodies.mass[i]);
+    if (norm2(bodies.velocity[i] - bodies.velocity[heaviest]) *
+            norm(bodies.position[i] - bodies.position[heaviest]) >
+        2 * gm)
+      return false;
+  }
+  return bodies.size() > 1;
+}
+
 }  // namespace
 
 void place_about_centre(FileContents& contents) {
@@ -168,37 +126,32 @@ void place_about_centre(FileContents& contents) {
   const std::vector<StatedOrbit> orbits = std::exchange(contents.orbits, {});
   if (!(centre.gm > 0))
     throw Error(
+        ErrorCode::BodyNeeded,
         fmt::format("the mass of its centre, {}, is not known; ask Horizons for vectors", centre.name));
   const double epoch = commonest_epoch(orbits);
-  std::array<std::vector<uint32_t>, 2> sides;
-  for (size_t i = 0; i < orbits.size(); ++i) {
-    if (orbits[i].epoch != epoch) sides[orbits[i].epoch > epoch].push_back(i);
-  }
 
   Snapshot added = lone_centre(centre, bodies.units);
   place_on_orbits(bodies, orbits, added.mass[0], epoch);
-  size_t followed = 0;
+  Notes of_epochs;
   if (centre.is_sun && centre.plane != Centre::Plane::Other) {
     added = planets_at(epoch, centre.plane);
     remove_listed_planets(added, bodies);
-    for (const std::vector<uint32_t>& rows : sides)
-      followed += follow_rows(added, orbits, rows, epoch, bodies);
+    of_epochs = bring_to_epoch(added, orbits, epoch, bodies);
     for (size_t k = added.size(); k-- > 0;) {
       added.position[k] -= added.position[0];
       added.velocity[k] -= added.velocity[0];
     }
     convert(added, bodies.units);
+  } else if (const auto own = std::ranges::count(orbits, epoch, &StatedOrbit::epoch);
+             own < std::ssize(orbits)) {
+    of_epochs = {fmt::format("{} rows of other epochs were moved to that one along two-body orbits.",
+                             std::ssize(orbits) - own)};
   }
   contents.notes.push_back(fmt::format(
       "The orbits are placed about {}{} at JD {}, which becomes time 0. A scene file can name "
       "another centre.",
       centre.is_sun ? "the Sun" : centre.name, added.size() > 1 ? ", among the planets," : "", epoch));
-  if (const size_t others = sides[0].size() + sides[1].size(); others > 0) {
-    contents.notes.push_back(
-        fmt::format("{} rows have other epochs: {} were integrated to that one among the planets, and {} "
-                    "moved along two-body orbits.",
-                    others, followed, others - followed));
-  }
+  contents.notes.insert(contents.notes.end(), of_epochs.begin(), of_epochs.end());
   contents.reference_frame = fmt::format("epoch JD {} TDB, centre {}, from elements", epoch, centre.name);
   put_first(std::move(added), bodies);
 }
@@ -213,11 +166,24 @@ void supply_centre(FileContents& contents) {
   if (centre.gm > 0) {
     put_first(lone_centre(centre, bodies.units), bodies);
     contents.notes.push_back(fmt::format("The tables' centre, {}, is added at the origin.", centre.name));
-  } else if (!has("Sun") && (centre.name.starts_with("Solar System") || bodies.size() == 1)) {
+    return;
+  }
+  const bool is_barycentre = centre.name.ends_with("Barycenter");
+  const bool is_of_sun = centre.name.starts_with("Solar System");
+  const std::string main_body =
+      is_of_sun ? "Sun"
+                : centre.name.substr(0, is_barycentre ? centre.name.find_first_of(" -") : std::string::npos);
+  if (has("Sun") || has(main_body) || (!is_barycentre && bodies.size() > 1)) return;
+  const std::string lack = fmt::format("the centre is {}, but no table is for {}, whose pull is missing",
+                                       centre.name, is_of_sun ? "the Sun" : main_body);
+  if (hold_together(bodies)) {
     contents.notes.push_back(
-        fmt::format("Warning: no body stands at the tables' centre, {}{}. Add a table for the Sun, or for "
-                    "the body that they orbit.",
-                    centre.name, bodies.size() == 1 ? ", so this one flies in a straight line" : ""));
+        fmt::format("Warning: {}. These bodies orbit each other, so they run alone.", lack));
+  } else if (!contents.obstacle) {
+    contents.obstacle.emplace(ErrorCode::BodyNeeded,
+                              lack +
+                                  ". Ask Horizons for one with the same centre and date, and name it too. To "
+                                  "run without it, name the files in a scene file");
   }
 }
 

@@ -167,9 +167,12 @@ TEST_CASE("converting a file does not settle units that were only guessed") {
 
 TEST_CASE("Horizons tables run as one system, if they belong together") {
   const Workplace here;
-  here.write("earth.txt", horizons_file());
-  here.write("moon.txt", horizons_file({.target = "Moon (301)", .units = "KM-S"}));
-  here.write("later.txt", horizons_file({.target = "Moon (301)", .units = "KM-S", .epoch = "2459946.5"}));
+  const std::string centre = "Earth (399)";
+  here.write("earth.txt", horizons_file({.centre = centre}));
+  here.write("moon.txt", horizons_file({.target = "Moon (301)", .centre = centre, .units = "KM-S"}));
+  here.write(
+      "later.txt",
+      horizons_file({.target = "Moon (301)", .centre = centre, .units = "KM-S", .epoch = "2459946.5"}));
   here.run("run earth.txt moon.txt --steps 2 --out both.csv");
   CHECK(here.read("both.csv").name == std::vector<std::string>{"Earth", "Moon"});
 

@@ -72,7 +72,8 @@ void make_inputs(const Workplace& here, const Page& page, const std::vector<std:
       REQUIRE_FALSE(page.scene_files.empty());
       here.write(name, page.scene_files.front());
     } else if (end > 2) {
-      const std::string table = horizons_file({.target = fmt::format("Moon{0} ({0})", i)});
+      const std::string table =
+          horizons_file({.target = i == 1 ? "Sun (10)" : fmt::format("Moon{0} ({0})", i)});
       here.write(name, std::regex_replace(table, std::regex("X =-1"), fmt::format("X =-{}", i)));
     } else {
       here.write(name, "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n0.001,1,0,0,0,1,0\n");

@@ -86,6 +86,54 @@ TEST_CASE("a row of another epoch is integrated to the common one") {
   CHECK(norm(back.position[kFirstRow] - start.position.back()) < 10 * kKilometre);
 }
 
+TEST_CASE("a row is brought to the epoch through a close approach to a planet") {
+  const auto [planet, miss, speed] = GENERATE(table<size_t, double, double>({{3, 3e-4, 1}, {5, 0.01, 3}}));
+  const double early = 2455000.5, late = early + 365.25;
+  Snapshot start = open_table(row_at(early));
+  // It passes the planet a few days on.
+  const Vec3d approach{speed, 0.5, 0};
+  start.position.back() = start.position[planet] - 0.01 * approach + Vec3d{0, 0, miss};
+  start.velocity.back() = start.velocity[planet] + approach;
+  const Orbit orbit =
+      osculating_orbit({start.position.back(), start.velocity.back()}, start.units.gravitational_constant());
+  const Snapshot found = open_table(
+      fmt::format("q,e,i,node,peri,true_anomaly,epoch\n{},{},{},{},{},{},{}\n3,0.1,5,6,7,8,{late}\n3,0.1,5,6,"
+                  "7,99,{late}\n",
+                  orbit.pericentre, orbit.eccentricity, orbit.inclination / kDegree, orbit.node / kDegree,
+                  orbit.argument / kDegree, orbit.anomaly / kDegree, early, fmt::arg("late", late)));
+  const Snapshot end = run_for(start, 1);
+  CHECK(norm(found.position[kFirstRow] - (end.position.back() - end.position[0])) < 100 * kKilometre);
+}
+
+TEST_CASE("every one of many rows feels the planets on its way to the epoch") {
+  const double years = 10, early = 2455000.5;
+  std::string table = row_at(early);
+  const Snapshot end = run_for(open_table(table), years);
+  for (int k = 0; k < 1000; ++k) {
+    table += fmt::format("2.5,0.2,10,20,30,40,{}\n", early);
+    table += fmt::format("3,0.1,5,6,7,8,{0}\n3,0.1,5,6,7,8,{0}\n", early + years * 365.25);
+  }
+  const Snapshot found = open_table(table);
+  CHECK(norm(found.position[found.size() - 3] - (end.position.back() - end.position[0])) < 1 * kKilometre);
+}
+
+TEST_CASE("Horizons' vectors about a barycentre ask for its main body") {
+  const auto table_of = [](const std::string& body, const std::string& centre, double speed = 1) {
+    return fmt::format(
+        "Target body name: {}\nCenter body name: {}\nOutput units : KM-S\nGM = 1\n"
+        "$$SOE\n2459945.5 = A.D. 2023-Jan-01\n {}e5 0 0\n 0 {} 0\n$$EOE\n",
+        body, centre, body.size(), speed);
+  };
+  const auto [centre, main_body] = GENERATE(table<std::string, std::string>(
+      {{"Solar System Barycenter (0)", "Sun (10)"}, {"Jupiter Barycenter (5)", "Jupiter (599)"}}));
+  const std::string moons = table_of("Europa (502)", centre) + table_of("Callisto (504)", centre, 2);
+  CHECK_THROWS_WITH(open_table(moons),
+                    ContainsSubstring(main_body.substr(0, main_body.find(' ')) + ", whose pull"));
+  CHECK(open_table(moons + table_of(main_body, centre)).size() == 3);
+  // These two are bound.
+  CHECK(open_table(table_of("Europa (502)", centre) + table_of("Callisto (504)", centre, 1.001)).size() == 2);
+}
+
 TEST_CASE("a time of pericentre places a body on an orbit of any eccentricity") {
   const double e = GENERATE(0.3, 0.9999, 1.0, 1.0001, 3.0), days = 200;
   const Units units = parse_units("solar");
