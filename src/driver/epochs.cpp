@@ -22,7 +22,7 @@ constexpr double kFurthestYears = 500;
 // work, to keep that under a second of one core; at the coarsest, a body-year takes a few microseconds.
 constexpr double kFinest = 0.02, kCoarsest = 0.5;
 constexpr double kBodyYearsAtCoarsest = 2e5;
-constexpr double kMostBodyYears = 4e6;
+constexpr double kMostBodyYears = 3e6;
 constexpr double kLongestTimeScale = 0.2;  // in years: Mercury swings the Sun round in about that
 constexpr double kMostStepsPerYear = 20;   // times that of the finest step, for a body that a planet holds
 constexpr size_t kRowsToCheck = 32;

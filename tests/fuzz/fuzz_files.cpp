@@ -37,6 +37,7 @@ void write_seeds() {
       tipsy_file(bodies),
       tipsy_file(bodies, {.order = std::endian::little, .is_padded = false, .is_double = true}),
       horizons_file({.has_labels = false}),
+      " ## N_BINARY 1 Time[NB] 2.0\n 7 8 107 3 1 10 0 0 0 5 0 4 0 0 0 8 0 1 0 1\n",
       horizons_file() + horizons_file({.target = "Sun (10)", .units = "KM-S", .is_csv = true}),
       horizons_file({.centre = "Sun (10)", .has_elements = true}),
       horizons_file(
