@@ -38,7 +38,9 @@ struct Killer final : RunListener {
     if (simulation.steps() > 5) seconds = 29;
     if (!here.has("a.checkpoint.hdf5") || control.stop_requested) return;
     CHECK(seconds == 29);
-    fs::copy(here.path(), killed.path());
+    for (const std::string& name : here.files()) {
+      if (!name.starts_with('.')) fs::copy(here / name, killed / name);
+    }
     control.stop_requested = true;
   }
 

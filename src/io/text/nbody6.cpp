@@ -37,6 +37,7 @@ std::vector<double> take_numbers(Snapshot& rows, const std::string& title) {
 Snapshot split_pairs(Snapshot pairs) {
   const std::vector<double> ids = take_numbers(pairs, "NAM2"), masses = take_numbers(pairs, "M2");
   std::vector<std::vector<double>> relative;
+  relative.reserve(kRelativeTitles.size());
   for (const char* title : kRelativeTitles) relative.push_back(take_numbers(pairs, title));
   Snapshot stars;
   stars.units = pairs.units;
