@@ -22,6 +22,30 @@ _Name: TypeAlias = str | os.PathLike[str]
 _Triple: TypeAlias = tuple[float, float, float]
 
 
+class Check(NamedTuple):
+    """One thing that a verdict rests on."""
+
+    what: str
+    error: float
+    limit: float
+
+
+class Event(NamedTuple):
+    """A body that has gone: in a "merger", or by "removal" of a tracer whose steps could not advance."""
+
+    time: float
+    event: str
+    id: int
+    name: str
+    mass: float
+    other_id: int | None
+    """What it hit or fell towards, unless that is a potential."""
+    other_name: str
+    other_mass: float
+    speed: float
+    """Relative to the other."""
+
+
 @dataclass(frozen=True)
 class Diagnostics:
     """Sums over the bodies, in the simulation's units. Errors are relative, and since the start."""
@@ -44,6 +68,7 @@ class Diagnostics:
     verdict: str
     cure: dict[str, str]
     """Settings for `Simulation.configure` that would make the run accurate."""
+    checks: tuple[Check, ...]
 
 
 class Choice(NamedTuple):
@@ -130,7 +155,13 @@ class Simulation(_core.Simulation):
 
     def diagnostics(self) -> Diagnostics:
         """Costs one force evaluation."""
-        return Diagnostics(**self._health())
+        fields = self._health()
+        return Diagnostics(**fields | {"checks": tuple(Check(*row) for row in fields["checks"])})
+
+    @property
+    def events(self) -> list[Event]:
+        """The mergers and removals so far."""
+        return [Event(*row) for row in self._events()]
 
     def _read_only(self, quantity: str) -> NDArray[np.float64]:
         # Writing into a copy would do nothing, so it is an error instead.

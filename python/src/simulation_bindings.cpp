@@ -94,6 +94,10 @@ nb::dict to_dict(const Health& health) {
   fields["accurate"] = health.accurate;
   fields["verdict"] = to_str(health.verdict);
   fields["cure"] = health.cure;
+  nb::list checks;
+  for (const Check& check : health.checks)
+    checks.append(nb::make_tuple(to_str(check.what), check.error, check.limit));
+  fields["checks"] = checks;
   return fields;
 }
 
@@ -142,7 +146,9 @@ void bind_simulation(nb::module_& module) {
                    [](Self self) { return self.idle().plan().gravitational_constant; })
       .def_prop_ro(
           "dt", [](Self self) { return self.idle().plan().dt; }, "The step, or a typical one if it adapts.")
-      .def_prop_ro("softening", [](Self self) { return self.idle().plan().softening; })
+      .def_prop_ro(
+          "softening", [](Self self) { return self.idle().plan().softening; },
+          "Of all bodies, or the usual one if they have their own.")
       .def_prop_ro("device", [](Self self) { return self.idle().plan().device.name(); })
       .def_prop_ro("ids", [](Self self) { return copy_to_numpy(self.idle().labels().id); })
       .def_prop_ro(
@@ -155,6 +161,17 @@ void bind_simulation(nb::module_& module) {
              std::vector<std::array<std::string, 3>> rows;
              for (const Choice& choice : self.idle().plan().choices)
                rows.push_back({choice.key, choice.value, choice.reason});
+             return rows;
+           })
+      .def("_events",
+           [](Self self) {
+             const EventLog& log = self.idle().log();
+             nb::list rows;
+             for (const Event& event : log.events()) {
+               rows.append(nb::make_tuple(event.time, event.kind(), event.id, to_str(log.name_of(event.id)),
+                                          event.mass, event.other_id, to_str(log.name_of(event.other_id)),
+                                          event.other_mass, event.speed));
+             }
              return rows;
            })
       .def("_advance",

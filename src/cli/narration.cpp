@@ -4,7 +4,6 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "driver/run/provenance.hpp"
 
 namespace orrery::cli {
 
@@ -12,9 +11,6 @@ Source load_and_tell(std::span<const std::string> names, const SettingsText& ove
   WorkControl control;
   const ProgressBar bar("loading", &control);
   Source source = load_sources(names, overrides, &control);
-  const std::optional<Provenance> run = Provenance::stored_in(source.snapshot.restart);
-  if (run && run->stage == Provenance::Stage::Unfinished)
-    source.notes.emplace_back("This is a checkpoint of a run that had not reached its end.");
   for (const std::string& note : source.notes) say(note);
   return source;
 }
@@ -24,10 +20,14 @@ void warn_of_obstacle(const Source& source) {
 }
 
 void tell_plan(const Plan& plan) {
+  size_t key_width = 11;
   size_t width = 0;
-  for (const Choice& choice : plan.choices) width = std::max(width, choice.value.size());
   for (const Choice& choice : plan.choices) {
-    say(fmt::format("  {:11} {:{}}  {}", choice.key, choice.value, width, choice.reason));
+    key_width = std::max(key_width, choice.key.size());
+    width = std::max(width, choice.value.size());
+  }
+  for (const Choice& choice : plan.choices) {
+    say(fmt::format("  {:{}} {:{}}  {}", choice.key, key_width, choice.value, width, choice.reason));
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/names.hpp"
 #include "driver/replay.hpp"
+#include "driver/run/provenance.hpp"
 #include "driver/solar_system.hpp"
 #include "io/formats.hpp"
 #include "io/png.hpp"
@@ -110,6 +111,10 @@ Source load_sources(std::span<const std::string> names, const SettingsText& over
     std::ranges::for_each(names, require_known);
     load_files(source, names, settings);
   }
+
+  const std::optional<Provenance> run = Provenance::stored_in(source.snapshot.restart);
+  if (run && run->stage == Provenance::Stage::Unfinished)
+    source.notes.emplace_back("This is a checkpoint of a run that had not reached its end.");
 
   SettingsText& stored = source.snapshot.settings;
   for (const auto& [key, reason] : find_conflicts(stored, overrides)) {

@@ -75,6 +75,13 @@ std::string as_options(const SettingsText& settings) {
   return options;
 }
 
+Json json_of(std::span<const Check> checks) {
+  Json list = Json::array();
+  for (const Check& check : checks)
+    list.push_back({{"what", check.what}, {"error", check.error}, {"limit", check.limit}});
+  return list;
+}
+
 Json json_of(const RunResult& result, const RunRequest& request, const Units& units) {
   Json json{{"time", result.time},
             {"steps", result.steps},
@@ -87,6 +94,9 @@ Json json_of(const RunResult& result, const RunRequest& request, const Units& un
             {"angular_momentum_error", result.health.angular_momentum_error},
             {"accurate", result.health.accurate},
             {"verdict", result.health.verdict},
+            {"checks", json_of(result.health.checks)},
+            {"mergers", result.mergers},
+            {"removals", result.removals},
             {"cure", result.health.cure},
             {"device", result.plan.device.name()},
             {"solver", result.plan.solver_name()},
@@ -114,12 +124,18 @@ void tell_result(const RunResult& result, const RunRequest& request, const Units
   } else if (!request.out.empty()) {
     say(fmt::format("Wrote {}.", request.out.string()));
   }
+  if (result.mergers + result.removals > 0) {
+    say(fmt::format("Mergers: {}. Tracers removed as their steps could no longer advance: {}. {}",
+                    result.mergers, result.removals,
+                    request.out.empty() ? "With --out, each is logged."
+                                        : "See " + RunFiles(request.out).events().string() + "."));
+  }
   const Health& health = result.health;
   say(fmt::format("Relative errors: energy {:.2g}, momentum {:.2g}, angular momentum {:.2g}.",
                   health.energy_error, health.momentum_error, health.angular_momentum_error));
   say(fmt::format("Verdict: {}{}", health.verdict,
                   health.cure.empty() ? "." : ". Try" + as_options(health.cure)));
-  if (!health.checks.empty()) say(fmt::format("Checked: {}.", describe(health.checks)));
+  for (const Check& check : health.checks) say("  " + describe({&check, 1}));
 }
 
 }  // namespace

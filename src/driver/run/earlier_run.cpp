@@ -97,13 +97,15 @@ void remove_earlier_run(const RunFiles& files, const Provenance& run, const fs::
   std::vector<fs::path> paths{files.out()};
   for (const fs::path& path : series | std::views::values | std::views::reverse) paths.push_back(path);
   if (!series.empty()) paths.push_back(files.log());
+  paths.push_back(files.events());
   for (const EarlierCheckpoint& found : earlier_checkpoints(files)) paths.push_back(found.path);
 
   const bool continues = continues_series(files, run, source);
   const int64_t first_new = continues ? number_after(run, time) : 0;
   for (const fs::path& path : paths) {
     const std::optional<int64_t> number = files.number_of(path);
-    const bool leads_to_source = number ? *number < first_new : continues && path == files.log();
+    const bool leads_to_source =
+        number ? *number < first_new : continues && (path == files.log() || path == files.events());
     if (!leads_to_source && !is_same_file(path, source)) remove_output(path);
   }
 }

@@ -6,10 +6,12 @@
 
 #include "driver/driver.hpp"
 #include "driver/run/earlier_run.hpp"
+#include "driver/run/events_file.hpp"
 #include "driver/run/resume.hpp"
 #include "driver/run/run_writer.hpp"
 #include "driver/run/schedule.hpp"
 #include "driver/run/state_saver.hpp"
+#include "io/atomic_file.hpp"
 #include "io/output_lock.hpp"
 #include "sim/state/checkpoint.hpp"
 
@@ -46,7 +48,11 @@ class Run {
         try {
           return step_and_write();
         } catch (const Cancelled&) {
+          log_events();
           if (!listener_.goes_on_after_stop()) throw;
+        } catch (const Error& error) {
+          if (error.code() != ErrorCode::CannotWrite) log_events();
+          throw;
         }
         saver_.save_now();
       }
@@ -79,13 +85,15 @@ class Run {
     }
   }
 
+  bool continues_run(const Start& start) const {
+    return start.is_resumed() || continues_series(files_, start.provenance, start.source.name);
+  }
+
   RunWriter::Rules writer_rules(const Start& start) const {
-    const bool keeps_series =
-        start.is_resumed() || continues_series(files_, start.provenance, start.source.name);
     return {.series = request_.every.has_value(),
             .replace_series = request_.force || start.is_resumed(),
             .replace_out = request_.force || start.owns_out,
-            .keep_log_before = keeps_series ? start_time_ - slack(start_time_) : -Simulation::kNever,
+            .keep_log_before = continues_run(start) ? start_time_ - slack(start_time_) : -Simulation::kNever,
             .own_checkpoint = start.own_checkpoint,
             .resumed_from = start.is_resumed() ? start.source.name : ""};
   }
@@ -108,9 +116,18 @@ class Run {
     }
     writer_.require_writable(written_ ? next_ + 1 : next_, last);
     if (request_.out.empty()) return;
+    require_writable(files_.events(), request_.force || request_.resume);
+    const bool continues = continues_run(start);
     if (request_.resume || request_.force) files_.remove_partial_files();
     if (request_.force && !start.is_resumed())
       remove_earlier_run(files_, start.provenance, start.source.name, start_time_);
+    events_.emplace(files_.events(), driver_.simulation().size(), continues,
+                    request_.force || request_.resume);
+  }
+
+  // Before any state is saved, so that a resumed run's file misses nothing.
+  void log_events() {
+    if (events_) events_->catch_up(driver_.simulation().log());
   }
 
   void note_change_of_device() const {
@@ -142,6 +159,8 @@ class Run {
     }
     if (last.snapshot) saver_.mark(*last.snapshot, Provenance::Stage::Finished);
     for (const std::string& note : writer_.write_last(last, is_numbered)) listener_.note(note);
+    const std::vector<Event>& events = driver_.simulation().log().events();
+    const auto mergers = static_cast<size_t>(std::ranges::count_if(events, &Event::is_merger));
     return {.time = last.health.now.time,
             .steps = driver_.steps() - steps_of_source_,
             .total_steps = driver_.steps(),
@@ -149,6 +168,8 @@ class Run {
             .stepping_seconds = driver_.stepping_seconds(),
             .bodies = driver_.simulation().size(),
             .snapshots = snapshots_,
+            .mergers = mergers,
+            .removals = events.size() - mergers,
             .plan = driver_.plan(),
             .health = last.health};
   }
@@ -171,6 +192,7 @@ class Run {
     saver_.save_if_due();
     return driver_.advance_to(time, steps_left(), [&] {
       listener_.advanced(driver_.simulation(), fraction_done());
+      log_events();
       saver_.save_if_due();
     });
   }
@@ -185,6 +207,7 @@ class Run {
 
   Output take_output() {
     Output output{.health = driver_.health(), .steps = driver_.steps()};
+    log_events();
     if (!request_.out.empty()) output.snapshot = saver_.take(driver_.moment(), Provenance::Stage::Numbered);
     return output;
   }
@@ -200,6 +223,7 @@ class Run {
   double until_;
   RunWriter writer_;
   StateSaver saver_;
+  std::optional<EventsFile> events_;
   bool has_begun_ = false;
 
   std::optional<Schedule> schedule_;

@@ -27,6 +27,8 @@ struct RunResult {
   double stepping_seconds = 0;
   size_t bodies = 0;
   int64_t snapshots = 0;  // numbered ones, written by this call
+  size_t mergers = 0;     // likewise
+  size_t removals = 0;
   Plan plan;
   Health health;
 };

@@ -24,6 +24,8 @@ fs::path RunFiles::numbered(int64_t number) const {
 
 fs::path RunFiles::log() const { return beside(".diagnostics.csv"); }
 
+fs::path RunFiles::events() const { return beside(".events.csv"); }
+
 fs::path RunFiles::new_checkpoint() const {
   fs::path path = beside(".checkpoint.hdf5");
   for (int attempt = 2; fs::exists(path); ++attempt)
@@ -70,7 +72,8 @@ std::vector<fs::path> RunFiles::existing_checkpoints() const {
 }
 
 bool RunFiles::has_name(const fs::path& path) const {
-  return path.filename() == out_.filename() || path == log() || number_of(path) || names_a_checkpoint(path);
+  return path.filename() == out_.filename() || path == log() || path == events() || number_of(path) ||
+         names_a_checkpoint(path);
 }
 
 void RunFiles::remove_partial_files() const {

@@ -18,6 +18,7 @@ class RunFiles {
 
   std::filesystem::path numbered(int64_t number) const;  // night_0003.csv
   std::filesystem::path log() const;                     // night.diagnostics.csv
+  std::filesystem::path events() const;                  // night.events.csv
   // night.checkpoint.hdf5, or night.checkpoint-2.hdf5 and so on if that is taken.
   std::filesystem::path new_checkpoint() const;
 

@@ -90,6 +90,7 @@ class SnapshotReader {
       units_.apply(root_, contents);
       describe_run(header, contents, units_.has_cosmological_factors());
       hdf5::StatedSoftenings::fill_gaps(contents);
+      if (!contents.snapshot.softening.empty()) contents.snapshot.settings["softening_kernel"] = "spline";
       contents.notes.insert(contents.notes.end(), notes_.begin(), notes_.end());
       note_other_columns(contents);
     }

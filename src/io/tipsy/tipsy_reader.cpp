@@ -102,6 +102,7 @@ void convert_softening(const std::optional<ParameterFile>& parameters, const Sou
   const bool is_open = settings.tipsy_softening == "auto";
   if (is_open ? parameters.has_value() : settings.tipsy_softening == "spline") {
     for (double& length : bodies.softening) length /= kEpsPerPlummer;
+    if (!bodies.softening.empty()) bodies.settings["softening_kernel"] = "spline";
   }
   if (!is_open || is_own || bodies.softening.empty()) return;
   contents.notes.push_back(

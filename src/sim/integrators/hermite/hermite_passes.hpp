@@ -146,8 +146,13 @@ struct Correct {
     const Derivatives start = stars.memory[slot].last;
     if (h > 0) move(slot, start, end, h);
     const double recent_steps = stars.memory[slot].recent_steps * std::fmax(1 - h * fading_rate, 0.0) + 1;
-    stars.memory[slot] = {end, h > 0 ? next_step(start, end, h, recent_steps) : first_step(end),
-                          recent_steps};
+    double wanted = h > 0 ? next_step(start, end, h, recent_steps) : first_step(end);
+    // The derivatives give no warning of a cusp.
+    if (kHasTerms && !terms.empty()) {
+      const double rate2 = terms.rate2(stars.position[slot], stars.velocity[slot], stars.mass[slot], now());
+      if (square(wanted) * rate2 > square(4 * accuracy)) wanted = 4 * accuracy / std::sqrt(rate2);
+    }
+    stars.memory[slot] = {end, wanted, recent_steps};
     stars.schedule(slot, block->time, block + 1);
   }
 
