@@ -88,11 +88,9 @@ class CudaExec {
 
   template <class T>
   T read(const T* value) {
-    static_assert(sizeof(T) <= kMailboxBytes);
-    T* mailbox = static_cast<T*>(mailbox_.get());
-    copy(mailbox, value, 1);
+    copy(mailbox<T>(), value, 1);
     synchronize();
-    return *mailbox;
+    return *mailbox<T>();
   }
 
   void synchronize();
@@ -116,12 +114,17 @@ class CudaExec {
     using namespace detail;
     const auto blocks =
         static_cast<unsigned>(std::clamp<size_t>(count / kReduceThreads, 1, kMostReduceBlocks));
-    T* totals = static_cast<T*>(scratch((blocks + 1) * sizeof(T)));
+    // The last kernel writes to the host's memory, which spares a copy.
+    T* result = mailbox<T>();
+    T* totals = blocks == 1 ? result : static_cast<T*>(scratch(blocks * sizeof(T)));
     launch(reduce_kernel<T, Term, Combine>, blocks, kReduceThreads, 0, count, identity, term, combine,
-           totals + 1);
-    launch(reduce_kernel<T, Element<T>, Combine>, 1, kReduceThreads, 0, size_t{blocks}, identity,
-           Element<T>{totals + 1}, combine, totals);
-    return read(totals);
+           totals);
+    if (blocks > 1) {
+      launch(reduce_kernel<T, Element<T>, Combine>, 1, kReduceThreads, 0, size_t{blocks}, identity,
+             Element<T>{totals}, combine, result);
+    }
+    synchronize();
+    return *result;
   }
 
   // `queue` must queue the same work on every call, and neither allocate nor wait. It is recorded as a graph,
@@ -145,6 +148,12 @@ class CudaExec {
   static constexpr size_t kMailboxBytes = 1024;
   // Enough for any reduction or compaction, so that those never fail for want of memory.
   static constexpr size_t kLeastScratchBytes = size_t{1} << 22;
+
+  template <class T>
+  T* mailbox() const {
+    static_assert(sizeof(T) <= kMailboxBytes);
+    return static_cast<T*>(mailbox_.get());
+  }
 
   CudaEvent stamp();
   void record(int count, const std::function<void()>& queue);
