@@ -7,6 +7,7 @@
 
 #include "core/random.hpp"
 #include "physics/systems.hpp"
+#include "sim/backend/backend.hpp"
 #include "sim/collisions/contacts.hpp"
 
 using namespace orrery;
@@ -44,13 +45,13 @@ bool merge_by_hand(Snapshot& bodies) {
                                      .velocity = bodies.velocity.data(),
                                      .radius = bodies.radius.data(),
                                      .gravitational_constant = 1,
-                                     .softening2 = 1e-4,
+                                     .softening = {0.01},
                                      .horizon = kStep};
   std::vector<size_t> group(count);
   std::iota(group.begin(), group.end(), 0);
   for (size_t i = 0; i < count; ++i) {
     for (size_t j = 0; j < i && bodies.mass[i] > 0; ++j) {
-      if (bodies.mass[j] > 0 && test.touch(i, j))
+      if (bodies.mass[j] > 0 && group[i] != group[j] && test.touch(i, j))
         std::ranges::replace(group, size_t{group[i]}, size_t{group[j]});
     }
   }
@@ -105,6 +106,113 @@ TEST_CASE("Among bodies of all sizes and speeds, the same ones merge as by a loo
     CHECK_THAT(found.radius[i], WithinRel(expected.radius[i], 1e-12));
 }
 
+TEST_CASE("In crowds where each body touches hundreds, the same ones merge as by a look at every pair",
+          "[gpu][sanitize]") {
+  constexpr double kRadius = 0.05;
+  SimulationSettings settings = merging_on(each_device());
+  settings.merge_radius = kRadius;
+  Random random(GENERATE(1, 2));
+  // Three clumps so close that few of their pairs touch, or none, in a haze of strays and tracers.
+  Snapshot expected;
+  for (int k = 0; k < 2000; ++k) {
+    const auto scatter = [&](double size) {
+      return Vec3d{random.uniform(-size, size), random.uniform(-size, size), random.uniform(-size, size)};
+    };
+    const Vec3d position =
+        Vec3d{0.125 * (k % 3) + 0.03 * (k % 3 / 2), 0, 0} + scatter(k % 20 == 0 ? 0.8 : 0.015);
+    expected.add(k % 7 == 0 ? 0 : random.uniform(1e-7, 2e-7), position, scatter(0.1));
+  }
+  Simulation simulation(expected, settings);
+  simulation.advance(0);
+  do {
+    expected.radius.clear();
+    for (const double mass : expected.mass) expected.radius.push_back(mass > 0 ? kRadius : 0);
+  } while (merge_by_hand(expected));
+  const Snapshot found = simulation.snapshot();
+  CHECK(std::ranges::count_if(found.mass, [](double mass) { return mass > 5e-5; }) >= 2);
+  REQUIRE(found.id == expected.id);
+  CHECK(farthest_apart(found, expected) < 1e-12);
+}
+
+TEST_CASE("A pair falls together under the larger of its two softening lengths", "[sanitize]") {
+  const std::array mass{1.0, 1.0, 1.0};
+  const std::array<Vec3d, 3> position{{{0, 0, 0}, {0.03, 0, 0}, {-0.03, 0, 0}}};
+  const std::array<Vec3d, 3> velocity{};
+  const std::array lengths{1e-3, 1e-3, 0.5};
+  const collisions::ContactTest test{
+      .massive_count = 3,
+      .mass = mass.data(),
+      .position = position.data(),
+      .velocity = velocity.data(),
+      .least_radius = 1e-3,
+      .gravitational_constant = 1,
+      .softening = {0, lengths.data(), GENERATE(SofteningKernel::Plummer, SofteningKernel::Spline)},
+      .horizon = kStep};
+  CHECK(test.touch(0, 1));
+  CHECK_FALSE(test.touch(0, 2));
+  CHECK_FALSE(test.touch(2, 0));
+}
+
+TEST_CASE("The log of mergers names each absorbed body once, and accounts for every survivor's mass",
+          "[gpu]") {
+  const std::string device = each_device();
+  const Snapshot bodies = motley_swarm(GENERATE(4, 7), 1500);
+  const Plan plan = Simulation(bodies, merging_on(device)).plan();
+  const auto merge = [&](Snapshot& after) {
+    after = bodies;
+    const auto backend =
+        (plan.device.gpu ? if_cuda(make_cuda_backend) : make_cpu_backend)(plan, after, {.time = 2});
+    MergerChange change;
+    backend->merge_contacts(change);
+    backend->download(after, {});
+    return change.events;
+  };
+  Snapshot after;
+  const std::vector<MergerEvent> events = merge(after);
+  CHECK((merge(after) == events));
+  REQUIRE(events.size() == bodies.size() - after.mass.size());
+
+  std::vector<double> mass = bodies.mass;
+  const MergerEvent& first = events.at(0);
+  CHECK(first.survivor_mass == mass[first.survivor_row]);
+  CHECK_THAT(first.relative_speed,
+             WithinRel(norm(bodies.velocity[first.row] - bodies.velocity[first.survivor_row]), 1e-14));
+  constexpr double kGone = -1;
+  for (const MergerEvent& event : events) {
+    REQUIRE((event.time == 2 && event.mass <= event.survivor_mass && mass[event.survivor_row] > 0));
+    REQUIRE_THAT(event.mass, WithinRel(mass[event.row], 1e-12));
+    mass[event.survivor_row] += std::exchange(mass[event.row], kGone);
+  }
+  std::erase(mass, kGone);
+  for (size_t i = 0; i < mass.size(); ++i) REQUIRE_THAT(mass[i], WithinRel(after.mass[i], 1e-12));
+}
+
+TEST_CASE("Mergers that are interrupted anywhere go on to the same bits", "[gpu]") {
+  const SimulationSettings settings = merging_on(each_device());
+  const Snapshot bodies = motley_swarm(7, 700);
+  Simulation unbroken(bodies, settings);
+  unbroken.advance(1);
+  int stops = 0;
+  for (bool was_stopped = true; std::exchange(was_stopped, false);) {
+    WorkControl control;
+    int reports = 0;
+    control.on_report = [&] { control.stop_requested = reports++ == stops; };
+    Simulation simulation(bodies, settings);
+    simulation.health();
+    simulation.set_control(&control);
+    try {
+      simulation.advance(0);
+    } catch (const Cancelled&) {
+      was_stopped = true;
+      ++stops;
+    }
+    simulation.set_control(nullptr);
+    simulation.advance(1);
+    REQUIRE(same_bits(simulation.snapshot(), unbroken.snapshot()));
+  }
+  CHECK(stops > 3);
+}
+
 TEST_CASE("The order of the rows does not change which bodies merge", "[gpu]") {
   const std::string device = each_device();
   Snapshot bodies = motley_swarm(GENERATE(4, 7), 5000);
@@ -131,16 +239,30 @@ TEST_CASE("What is booked for many mergers is what the energy loses", "[gpu]") {
   SECTION("with a huge and heavy one") {
     bodies.radius[5] = 0.5, bodies.position[5] = {0.3, 0, 0}, bodies.mass[5] = 0.3;
   }
+  SECTION("with a large one that swallows under 1%") {
+    bodies.radius[5] = 0.1, bodies.position[5] = {0.3, 0, 0}, bodies.mass[5] = 0.01;
+  }
   SECTION("in a potential") { settings.potential = "hernquist(mass=3, radius=0.5, x=0.2)"; }
   Simulation simulation(bodies, settings);
   simulation.advance(0);
   REQUIRE(simulation.size() < 7800);
   const Health health = simulation.health();
   CHECK(std::abs(health.merged_energy) > 1e-3 * std::abs(health.now.energy()));
-  // The tide across a large group is taken to be uniform, within the limit that docs/physics.md states.
-  const double swallowed = std::ranges::max(simulation.snapshot().mass) - bodies.mass[5];
-  CHECK(health.energy_error < 1e-4 + 3e-3 * swallowed);
+  CHECK(health.energy_error < 1e-4);
   CHECK(health.angular_momentum_error < 1e-12);
+}
+
+TEST_CASE("What is booked for a body that swallows many is good to a millionth of the energy", "[gpu]") {
+  const SimulationSettings settings = merging_on(each_device(), GENERATE(0.0, 0.02));
+  Snapshot bodies = plummer_sphere(8000);
+  bodies.radius.assign(bodies.size(), 1e-6);
+  // The smaller one is summed with its neighbours alone, and the larger one with every body.
+  bodies.radius[5] = GENERATE(0.16, 0.5), bodies.position[5] = {0.3, 0, 0}, bodies.mass[5] = 0.01;
+  bodies.radius[6] = 0.15, bodies.position[6] = {-0.5, 0, 0}, bodies.mass[6] = 0.01;
+  Simulation simulation(bodies, settings);
+  simulation.advance(0);
+  REQUIRE(simulation.size() < 7980);
+  CHECK(simulation.health().energy_error < 1e-6);
 }
 
 TEST_CASE("Under fmm, a run with mergers in every step keeps its books and restarts with the same bits",
@@ -162,6 +284,14 @@ TEST_CASE("Under fmm, a run with mergers in every step keeps its books and resta
   const Health health = unbroken.health();
   CHECK(health.energy_error < 1e-4);
   CHECK(health.momentum_error < 1e-6);
+}
+
+TEST_CASE("A merge radius near the system's size makes one body of all but the outskirts", "[gpu]") {
+  SimulationSettings settings{.device = each_device(), .merge = true, .merge_radius = 0.5};
+  Simulation simulation(plummer_sphere(settings.device == "cpu" ? 32'000 : 1'000'000), settings);
+  simulation.advance(0);
+  CHECK(std::ranges::max(simulation.snapshot().mass) > 0.95);
+  CHECK(simulation.health().energy_error < 1e-4);
 }
 
 TEST_CASE("Ten thousand bodies at one point, or in one chain, become one", "[gpu]") {

@@ -1,375 +1,63 @@
 #pragma once
 
-// Finds the pairs that may touch within a step, in a time that grows as N.
-//
-// Over the step each body stays within a ball about the middle of its straight path, and only bodies whose
-// balls overlap can touch. The balls are sorted into a hierarchical grid: those of ordinary size share fine
-// cells, and each level up holds balls four times as large. A pair is found by its smaller level, so one huge
-// or fast body costs the others one test each, and does not widen their cells.
-//
-// Coordinates are integers that wrap round, and a cell's bucket is linear in them. So the grid has no edge, a
-// row of cells is one stretch of memory, and bodies that are next to each other read the same stretches.
+// Finds the pairs that touch within a step, in a time that grows as N. The bodies' straight paths are sorted
+// into a grid, a broad phase finds those that meet, and a narrow phase gives them the full test.
 
-#include <array>
-#include <bit>
-#include <cstring>
-
-#include "exec/buffer.hpp"
-#include "exec/sort.hpp"
-#include "sim/collisions/contacts.hpp"
-#include "sim/state/particles.hpp"
+#include "sim/collisions/merged_groups.hpp"
+#include "sim/collisions/narrow_phase.hpp"
 
 namespace orrery::collisions {
-
-inline constexpr int kCellBits = 8;  // a finest cell is 256 of the grid's units across
-inline constexpr int kLevels = 10;   // the last takes balls of any size
-inline constexpr int kClasses = 2 * kLevels;
-
-// From the bodies' frame to the grid's, in which a typical body is at rest at the origin.
-struct GridFrame {
-  Vec3d origin;
-  Vec3d velocity;
-  double per_length;
-};
-
-struct alignas(16) Ball {
-  Vec3<uint32_t> center;
-  float reach;
-
-  ORRERY_HD int level() const {
-    int level = 0;
-    while (level < kLevels - 1 && reach > largest_reach(level)) ++level;
-    return level;
-  }
-
-  ORRERY_HD static float largest_reach(int level) {
-    return static_cast<float>(1U << (kCellBits + 2 * level));
-  }
-
-  // The wrapped distance is never more than the true one.
-  ORRERY_HD Vec3f to(const Ball& other) const { return (other.center - center).as<int32_t>().as<float>(); }
-};
-
-struct alignas(16) Sweep {
-  Vec3f half_step;
-  float margin;  // the body's radius, its infall distance and the rounding of the grid
-};
-
-// At least the cube root, and within 9% of it: a third of the exponent, by integer division of the bits.
-ORRERY_HD inline double cube_root_bound(double value) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
-  bits = bits / 3 + 0x2A9F7893782DA1CE;
-  std::memcpy(&value, &bits, sizeof bits);
-  return 1.05 * value;
-}
-
-ORRERY_HD inline double margin_of(const ContactTest& test, size_t slot) {
-  return test.radius_of(slot) + cube_root_bound(test.infall3(test.mass[slot]));
-}
-
-// The balls of one level that have mass, or that have none, and their stretch of the buckets.
-struct Class {
-  int level = 0;
-  bool is_tracers = false;
-  int shift = 0;  // from a coordinate to its cell
-  uint32_t first_bucket = 0;
-  uint32_t mask = 0;  // 0 for a class that is one short list
-  uint32_t y_stride = 0;
-  uint32_t z_stride = 0;
-
-  ORRERY_HD uint32_t bucket(uint32_t x, uint32_t y, uint32_t z) const {
-    return (x + y * y_stride + z * z_stride) & mask;
-  }
-};
-
-// A grid as kernels read it. Its arrays are in the order of the buckets.
-struct GridView {
-  size_t count;
-  const Ball* balls;
-  const Sweep* sweeps;
-  const uint32_t* slots;
-  const uint32_t* bucket_starts;
-  const Class* classes;  // those that are not empty
-  int class_count;
-};
-
-// Which levels of the other grid a ball looks in.
-enum class Scope { OwnGrid, SameLevelAndUp, HigherLevels };
-
-struct Seeker {
-  uint32_t own;
-  uint32_t member;  // of its team
-};
-
-struct Search {
-  ContactTest test;
-  GridView from;
-  GridView among;
-  Scope scope;
-  int team_bits;  // two to this power of threads share a ball's candidates
-
-  // The nearest that two straight paths come. A NaN, from a ball too large for the grid, lets the pair pass.
-  ORRERY_HD void try_pair(size_t own, size_t other, Vec3f separation) const {
-    const Sweep a = from.sweeps[own];
-    const Sweep b = among.sweeps[other];
-    const Vec3f drift = b.half_step - a.half_step;
-    const float share = -dot(separation, drift) / (norm2(drift) + 1e-6F);
-    const Vec3f nearest = separation + drift * (share < -1 ? -1 : share > 1 ? 1 : share);
-    if (!(norm2(nearest) > square(a.margin + b.margin))) test(from.slots[own], among.slots[other]);
-  }
-
-  // Balls that reach further than `most_reach` will find this one themselves.
-  ORRERY_HD void scan(Seeker seeker, const Ball& ball, float most_reach, uint32_t first_bucket,
-                      uint32_t end_bucket) const {
-    const uint32_t end = among.bucket_starts[end_bucket];
-    const uint32_t own = seeker.own;
-    for (uint32_t k = among.bucket_starts[first_bucket] + seeker.member; k < end; k += 1U << team_bits) {
-      const Ball other = among.balls[k];
-      const Vec3f separation = ball.to(other);
-      const bool is_self = scope == Scope::OwnGrid && k == own;
-      if ((norm2(separation) <= square(ball.reach + other.reach)) & (other.reach <= most_reach) & !is_self)
-        try_pair(own, k, separation);
-    }
-  }
-
-  ORRERY_HD void look_in(const Class& kind, Seeker seeker, const Ball& ball, float most_reach) const {
-    if (kind.mask == 0) return scan(seeker, ball, most_reach, kind.first_bucket, kind.first_bucket + 1);
-    const float largest = Ball::largest_reach(kind.level);
-    const auto range = static_cast<uint32_t>(ball.reach + (most_reach < largest ? most_reach : largest)) + 1;
-    const Vec3<uint32_t> low = ball.center - Vec3<uint32_t>{range, range, range};
-    const auto cells = [&](uint32_t start) {
-      return (((start & ((1U << kind.shift) - 1)) + 2 * range) >> kind.shift) + 1;
-    };
-    for (uint32_t z = 0; z < cells(low.z); ++z) {
-      for (uint32_t y = 0; y < cells(low.y); ++y) {
-        const uint32_t first =
-            kind.bucket(low.x >> kind.shift, (low.y >> kind.shift) + y, (low.z >> kind.shift) + z);
-        const uint32_t end = first + cells(low.x);
-        const bool wraps = end > kind.mask + 1;
-        scan(seeker, ball, most_reach, kind.first_bucket + first,
-             kind.first_bucket + (wraps ? kind.mask + 1 : end));
-        if (wraps) scan(seeker, ball, most_reach, kind.first_bucket, kind.first_bucket + (end & kind.mask));
-      }
-    }
-  }
-
-  ORRERY_HD void operator()(size_t item) const {
-    const auto own = static_cast<uint32_t>(item >> team_bits);
-    const Seeker seeker{own, static_cast<uint32_t>(item) & ((1U << team_bits) - 1)};
-    const Ball ball = from.balls[own];
-    const int level = ball.level();
-    const bool is_tracer = from.slots[own] >= test.massive_count;
-    for (int c = 0; c < among.class_count; ++c) {
-      const Class kind = among.classes[c];
-      if (kind.level < level + (scope == Scope::HigherLevels ? 1 : 0) || (is_tracer && kind.is_tracers))
-        continue;
-      // Within one level of one grid, the larger ball finds the pair, or else the tracer does.
-      const bool is_peer = scope == Scope::OwnGrid && kind.level == level;
-      if (is_peer && kind.is_tracers) continue;
-      look_in(kind, seeker, ball, is_peer && !is_tracer ? ball.reach : INFINITY);
-    }
-  }
-};
-
-// The passes that build a grid: a counting sort by bucket.
-struct Entry {
-  Ball ball;
-  Sweep sweep;
-};
-
-struct Place {
-  uint32_t bucket;
-  uint32_t rank;
-};
-
-struct Input {
-  ContactTest test;
-  Lookup slots;
-
-  ORRERY_HD int class_of(size_t k, const Ball& ball) const {
-    return 2 * ball.level() + (slots(k) >= test.massive_count ? 1 : 0);
-  }
-};
-
-struct MakeEntry : Input {
-  GridFrame frame;
-  Entry* entries;
-  uint32_t* class_sizes;  // of all but the lowest level, which is the rest
-
-  ORRERY_HD void operator()(size_t k) const {
-    constexpr double kFarthest = 0x1p62;
-    const size_t slot = slots(k);
-    const Vec3d half_step = (test.velocity[slot] - frame.velocity) * (test.horizon / 2 * frame.per_length);
-    const Vec3d middle = (test.position[slot] - frame.origin) * frame.per_length + half_step;
-    const Vec3d bounded =
-        lower(upper(middle, {-kFarthest, -kFarthest, -kFarthest}), {kFarthest, kFarthest, kFarthest});
-    const float travel = norm(half_step.as<float>());
-    const double rounding = 2 + 1e-15 * (std::fabs(middle.x) + std::fabs(middle.y) + std::fabs(middle.z));
-    float margin =
-        static_cast<float>(1.00001 * margin_of(test, slot) * frame.per_length + rounding) + 1e-5F * travel;
-    if (!(margin + travel < 0x1p29F)) margin = INFINITY;
-    const Ball ball{bounded.as<int64_t>().as<uint32_t>(), margin < INFINITY ? margin + travel : INFINITY};
-    entries[k] = {ball, {half_step.as<float>(), margin}};
-    if (ball.level() > 0) atomic_add(class_sizes + class_of(k, ball), 1U);
-  }
-};
-
-struct CountInBucket : Input {
-  const Entry* entries;
-  const Class* classes;  // all of them
-  uint32_t* bucket_sizes;
-  Place* places;
-
-  ORRERY_HD void operator()(size_t k) const {
-    const Ball ball = entries[k].ball;
-    const Class kind = classes[class_of(k, ball)];
-    const uint32_t bucket =
-        kind.first_bucket +
-        kind.bucket(ball.center.x >> kind.shift, ball.center.y >> kind.shift, ball.center.z >> kind.shift);
-    places[k] = {bucket, atomic_add(bucket_sizes + bucket, 1U)};
-  }
-};
-
-// Scattered writes cost several times what scattered reads do, so only the order is scattered.
-struct PutInBucket {
-  const Place* places;
-  const uint32_t* bucket_starts;
-  uint32_t* order;
-
-  ORRERY_HD void operator()(size_t k) const {
-    order[bucket_starts[places[k].bucket] + places[k].rank] = static_cast<uint32_t>(k);
-  }
-};
-
-struct FetchEntry {
-  Lookup slot_of;
-  const Entry* entries;
-  Ball* balls;
-  Sweep* sweeps;
-  uint32_t* slots;  // the order, until this pass
-
-  ORRERY_HD void operator()(size_t place) const {
-    const uint32_t k = slots[place];
-    balls[place] = entries[k].ball;
-    sweeps[place] = entries[k].sweep;
-    slots[place] = static_cast<uint32_t>(slot_of(k));
-  }
-};
-
-template <class Exec>
-class Grid {
- public:
-  // Of `count` bodies, of which `tracers` have no mass.
-  GridView build(Exec& exec, const ContactTest& test, const GridFrame& frame, Lookup slots, size_t count,
-                 size_t tracers) {
-    const Input input{test, slots};
-    exec.zero(class_sizes_.resize(1), 1);
-    exec.for_each(count, MakeEntry{input, frame, entries_.resize(count), class_sizes_.data()->data()});
-    Sizes sizes = exec.read(class_sizes_.data());
-    sizes[0] = static_cast<uint32_t>(count - tracers);
-    sizes[1] = static_cast<uint32_t>(tracers);
-    for (int c = 2; c < kClasses; ++c) sizes[c % 2] -= sizes[c];
-
-    // All the classes, and then again those that are not empty.
-    std::vector<Class> classes(kClasses);
-    uint32_t buckets = 0;
-    for (int c = 0; c < kClasses; ++c) {
-      if (sizes[c] == 0) continue;
-      classes.push_back(classes[c] = lay_out(c, sizes[c], buckets));
-      buckets += classes[c].mask + 1;
-    }
-    top_level_ = classes.back().level;
-    exec.copy(classes_.resize(classes.size()), classes.data(), classes.size());
-
-    exec.zero(bucket_starts_.resize(buckets + 1), buckets + 1);
-    exec.for_each(count, CountInBucket{input, entries_.data(), classes_.data(), bucket_starts_.data(),
-                                       places_.resize(count)});
-    exclusive_scan(exec, bucket_starts_.data(), buckets + 1);
-    exec.for_each(count, PutInBucket{places_.data(), bucket_starts_.data(), slots_.resize(count)});
-    exec.for_each(count, FetchEntry{slots, entries_.data(), balls_.resize(count), sweeps_.resize(count),
-                                    slots_.data()});
-    return {count,
-            balls_.data(),
-            sweeps_.data(),
-            slots_.data(),
-            bucket_starts_.data(),
-            classes_.data() + kClasses,
-            static_cast<int>(classes.size()) - kClasses};
-  }
-
-  int top_level() const { return top_level_; }
-
- private:
-  using Sizes = std::array<uint32_t, kClasses>;
-
-  static Class lay_out(int number, uint32_t size, uint32_t first_bucket) {
-    constexpr uint32_t kLongestList = 16;
-    const int level = number / 2;
-    // Every smaller body looks in a higher level, so its cells are wider, and a look takes fewer rows.
-    Class kind{level, number % 2 == 1, kCellBits + 2 * level + (level > 0 ? 1 : 0), first_bucket};
-    if (size <= kLongestList || level == kLevels - 1) return kind;
-    // No more buckets than cells along an axis, so that the two wrap together.
-    const uint32_t buckets = std::min(std::bit_ceil(size), 1U << (32 - kind.shift));
-    kind.mask = buckets - 1;
-    // Powers of the plastic number spread a lattice of rows most evenly over a line.
-    kind.y_stride = static_cast<uint32_t>(0.7548776662466927 * buckets) | 1;
-    kind.z_stride = static_cast<uint32_t>(0.5698402909980532 * buckets) | 1;
-    return kind;
-  }
-
-  Buffer<Sizes, Exec> class_sizes_;
-  Buffer<Class, Exec> classes_;
-  Buffer<Entry, Exec> entries_;
-  Buffer<Place, Exec> places_;
-  Buffer<uint32_t, Exec> bucket_starts_;
-  Buffer<Ball, Exec> balls_;
-  Buffer<Sweep, Exec> sweeps_;
-  Buffer<uint32_t, Exec> slots_;
-  int top_level_ = 0;
-};
-
-// From the medians of a sample of the bodies with mass. It decides the speed of a search, never its result.
-template <class Exec>
-GridFrame choose_frame(Exec& exec, const ContactTest& test, Buffer<Vec3d, Exec>& buffer) {
-  constexpr size_t kSample = 63;
-  constexpr double kReachesInCell = 4;
-  Vec3d* out = buffer.resize(3 * kSample);
-  exec.for_each(kSample, [=] ORRERY_HD(size_t k) {
-    const size_t slot = (k * 2654435761U) % test.massive_count;
-    out[k] = test.position[slot];
-    out[kSample + k] = test.velocity[slot];
-    out[2 * kSample + k] = {margin_of(test, slot), 0, 0};
-  });
-  const std::vector<Vec3d> sample = buffer.download(exec);
-  const auto median = [&](const auto& value) {
-    std::array<double, kSample> values{};
-    for (size_t k = 0; k < kSample; ++k) values[k] = value(k);
-    std::ranges::nth_element(values, values.begin() + kSample / 2);
-    return values[kSample / 2];
-  };
-  GridFrame frame{};
-  for (int axis = 0; axis < 3; ++axis) {
-    frame.origin[axis] = median([&](size_t k) { return sample[k][axis]; });
-    frame.velocity[axis] = median([&](size_t k) { return sample[kSample + k][axis]; });
-  }
-  const double reach = median([&](size_t k) {
-    return norm(sample[kSample + k] - frame.velocity) * test.horizon / 2 + sample[2 * kSample + k].x;
-  });
-  const double size = median([&](size_t k) { return norm(sample[k] - frame.origin); });
-  // Far finer cells than this would lose their place to rounding.
-  const double cell = std::fmax(kReachesInCell * reach, 1e-9 * size);
-  frame.per_length = std::isnormal((1 << kCellBits) / cell) ? (1 << kCellBits) / cell : 1;
-  return frame;
-}
 
 // With few masses, each body simply tries them all.
 struct TryEveryMass {
   ContactTest test;
+  size_t first;
 
-  ORRERY_HD void operator()(size_t slot) const {
+  ORRERY_HD void operator()(size_t item) const {
+    const size_t slot = first + item;
     const size_t end = slot < test.massive_count ? slot : test.massive_count;
     for (uint32_t other = 0; other < end; ++other) test(other, static_cast<uint32_t>(slot));
+  }
+};
+
+struct PathOfSlot {
+  ContactTest test;
+  GridFrame frame;
+
+  ORRERY_HD Path operator()(size_t slot) const { return frame.path_of(test, slot); }
+};
+
+struct PathInList {
+  const Path* paths;
+
+  ORRERY_HD Path operator()(size_t k) const { return paths[k]; }
+};
+
+struct Renewed {
+  uint32_t all;
+  uint32_t small;
+  uint32_t large;
+};
+
+// Adds the new path of each body that has grown to a list.
+struct RenewPath {
+  ContactTest test;
+  GridFrame frame;
+  MergedGroups groups;
+  uint32_t listed;
+  bool are_few;  // then all count as large
+  Path* paths;
+  Renewed* counts;
+  uint32_t* small;  // places in the list
+  uint32_t* large;
+
+  ORRERY_HD void operator()(size_t k) const {
+    const Member member = groups.members[k];
+    if (k != member.first || member.massive_end == k + 1) return;
+    const uint32_t place = listed + atomic_add(&counts->all, 1U);
+    const Path path = paths[place] = frame.path_of(test, groups.survivor(member));
+    (!are_few && path.level() < 2 ? small[atomic_add(&counts->small, 1U)]
+                                  : large[atomic_add(&counts->large, 1U)]) = place;
   }
 };
 
@@ -379,36 +67,102 @@ class ContactSearch {
   // Puts every pair that touches in the test's groups.
   void find_all(Exec& exec, const ContactTest& test, size_t count) {
     count_ = count;
-    if (test.massive_count <= kMostWithoutGrid) return exec.for_each(count, TryEveryMass{test}, kGrain);
+    listed_ = 0;
+    new_view_ = {};
+    if (test.massive_count <= kMostWithoutGrid) {
+      exec.for_each(test.massive_count, TryEveryMass{test, 0});
+      return exec.for_each(count - test.massive_count, TryEveryMass{test, test.massive_count}, 8 * kGrain);
+    }
     frame_ = choose_frame(exec, test, sample_);
-    everyone_ = grid_.build(exec, test, frame_, {}, count, count - test.massive_count);
-    exec.for_each(count, Search{test, everyone_, everyone_, Scope::OwnGrid, 0}, kGrain);
+    view_ =
+        grid_.build(exec, PathOfSlot{test, frame_}, count, count - test.massive_count, test.massive_count);
+    // A tracer joins a group, so the groups must be whole first.
+    search(exec, test, {view_, test.massive_count, false, true});
+    if (count > test.massive_count) search(exec, test, {view_, test.massive_count, true, true});
   }
 
-  // The same, when only these bodies have changed since find_all. Their old balls stay in the first grid,
-  // which does no harm, since the test itself reads the bodies as they are.
-  void find_again(Exec& exec, const ContactTest& test, const uint32_t* changed, size_t changed_count) {
-    if (test.massive_count <= kMostWithoutGrid) return find_all(exec, test, count_);
-    const GridView few = changed_grid_.build(exec, test, frame_, {changed}, changed_count, 0);
-    exec.for_each(changed_count, Search{test, few, few, Scope::OwnGrid, 0}, kGrain);
-    exec.for_each(changed_count << kWarpBits, Search{test, few, everyone_, Scope::SameLevelAndUp, kWarpBits},
-                  kGrain / 4);
-    if (changed_grid_.top_level() > 0)
-      exec.for_each(count_, Search{test, everyone_, few, Scope::HigherLevels, 0}, 4 * kGrain);
+  // The same, when `grown` of these groups have just made one mass of several. Only the bodies that grew
+  // search, in the grid and among the paths made since. Old paths stay in both, which does no harm: the test
+  // reads the bodies as they are.
+  void find_again(Exec& exec, const ContactTest& test, const MergedGroups& groups, uint32_t grown) {
+    const size_t room = count_ / 16 + 256;
+    if (test.massive_count <= kMostWithoutGrid || listed_ + grown > room) return find_all(exec, test, count_);
+    uint32_t* small = places_.data();
+    uint32_t* large = small + grown;
+    Path* paths = new_paths_.resize(room);
+    const bool are_few = grown <= kMostLarge;
+    exec.zero(renewed_.resize(1), 1);
+    exec.for_each(groups.count,
+                  RenewPath{test, frame_, groups, listed_, are_few, paths, renewed_.data(), small, large});
+    const Renewed renewed = are_few ? Renewed{grown, 0, grown} : exec.read(renewed_.data());
+    listed_ += renewed.all;
+    if (renewed.large > kMostLarge) return find_all(exec, test, count_);
+    if (renewed.all * (listed_ - new_view_.count) > kMostPairsInList)
+      new_view_ = new_grid_.build(exec, PathInList{paths}, listed_, 0, test.massive_count);
+    const auto search_in = [&](const GridView& grid, bool with_tracers, Stretch listed) {
+      const Candidates candidates{grid, test.massive_count, with_tracers, false};
+      test_in_teams(exec, {test, candidates, paths, small, renewed.small, listed}, grid.count, false);
+      test_in_teams(exec, {test, candidates, paths, large, renewed.large, listed}, grid.count, false);
+    };
+    if (new_view_.count > 0) search_in(new_view_, false, {});
+    search_in(view_, false, {static_cast<uint32_t>(new_view_.count), listed_});
+    if (count_ > test.massive_count) search_in(view_, true, {});
   }
 
  private:
   static constexpr size_t kMostWithoutGrid = 32;
-  static constexpr size_t kGrain = 1024;
-  // A few balls fill a GPU only with a warp each.
-  static constexpr int kWarpBits = Exec::kIsGpu ? 5 : 0;
+  static constexpr uint32_t kMostLarge = 32;  // each may have to look at every body
+  static constexpr size_t kMostPairsInList = size_t{1} << (Exec::kIsGpu ? 23 : 12);  // then a grid is quicker
+  static constexpr size_t kGrain = 128;
+  // The most candidates between two yields, were each to get the full test. Most cost far less.
+  static constexpr size_t kMostInSlice = size_t{1} << (Exec::kIsGpu ? 34 : 24);
+
+  void search(Exec& exec, const ContactTest& test, const Candidates& candidates) {
+    constexpr size_t kSlice = 8 * kMostInSlice / BroadPhase::kMostCandidates;
+    exec.zero(shortlist_.resize(1), 1);
+    BroadPhase broad{candidates, 0, shortlist_.data(), pairs_.resize(count_), places_.resize(count_)};
+    for (; broad.first < count_; broad.first += kSlice) {
+      exec.yield(static_cast<double>(broad.first) / static_cast<double>(count_));
+      exec.for_each(round_up(std::min(kSlice, count_ - broad.first), kWarpItems), broad, kGrain);
+    }
+    const Shortlist found = exec.read(shortlist_.data());
+    exec.for_each(std::min<size_t>(found.pairs, count_), TestPair{test, pairs_.data()}, 8 * kGrain);
+    test_in_teams(exec, {test, candidates, view_.paths, places_.data(), found.crowded}, found.most_candidates,
+                  found.all_candidates > 256 * count_);
+  }
+
+  void test_in_teams(Exec& exec, TestCandidates narrow, size_t most_candidates, bool wants_runs) {
+    for (size_t next_runs = wants_runs ? 0 : narrow.count; narrow.first < narrow.count;) {
+      exec.yield(static_cast<double>(narrow.first) / static_cast<double>(narrow.count));
+      // Finding the runs takes a pass over the grid, so it waits until the work done has grown fourfold.
+      if (narrow.first == next_runs) {
+        narrow.runs = run_finder_.find(exec, narrow.test, view_);
+        next_runs = std::min(4 * next_runs + 4, narrow.count);
+      }
+      const size_t paths = std::min(next_runs - narrow.first, divide_up(kMostInSlice, most_candidates));
+      // Enough threads to fill the device, and on a GPU at least a warp for each path.
+      const int width = static_cast<int>(std::bit_width(paths));
+      narrow.team_bits = Exec::kIsGpu ? std::max(5, 15 - width) : std::max(0, 6 - width);
+      exec.for_each(paths << narrow.team_bits, narrow, divide_up(paths, 64));
+      narrow.first += paths;
+    }
+  }
 
   size_t count_ = 0;
   Buffer<Vec3d, Exec> sample_;
   GridFrame frame_{};
   Grid<Exec> grid_;
-  GridView everyone_{};
-  Grid<Exec> changed_grid_;
+  GridView view_{};
+  Buffer<Shortlist, Exec> shortlist_;
+  Buffer<SlotPair, Exec> pairs_;
+  Buffer<uint32_t, Exec> places_;  // of the paths that get a team each
+  RunFinder<Exec> run_finder_;
+
+  uint32_t listed_ = 0;
+  Buffer<Path, Exec> new_paths_;
+  Grid<Exec> new_grid_;  // of the first of those
+  GridView new_view_{};
+  Buffer<Renewed, Exec> renewed_;
 };
 
 }  // namespace orrery::collisions

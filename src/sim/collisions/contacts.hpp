@@ -7,14 +7,14 @@
 
 #include "core/arithmetic.hpp"
 #include "exec/atomic.hpp"
-#include "sim/forces/pair_law.hpp"
+#include "sim/forces/exact_sum.hpp"
 
 namespace orrery::collisions {
 
 inline constexpr uint32_t kNoSlot = ~uint32_t{0};
 
-// What has happened to a body in the present round of mergers.
-enum Fate : uint8_t { kAbsorbed, kUntouched, kGrown };
+// What has happened to a body in the present step's mergers.
+enum Fate : uint8_t { kAbsorbed, kKept };
 
 // Joins touching bodies into groups, from any number of threads (a union-find forest). A group's root is its
 // first slot, so the groups do not depend on the order in which the contacts are found.
@@ -33,15 +33,20 @@ struct Groups {
     return slot;
   }
 
+  // The root, or the body itself if it is in no group.
+  ORRERY_HD uint32_t of(uint32_t slot) const {
+    return atomic_load(parent + slot) == kNoSlot ? slot : root(slot);
+  }
+
   ORRERY_HD void enter(uint32_t slot, uint32_t under) const {
     if (atomic_load(parent + slot) > under && atomic_min(parent + slot, under) == kNoSlot)
       members[atomic_add(member_count, 1U)] = slot;
   }
 
-  // A tracer goes to the first body that it touches, and does not join two such bodies.
+  // A tracer goes to the first group that it touches, and does not join two. The groups must be whole by now.
   ORRERY_HD void attach(uint32_t tracer, uint32_t body) const {
     enter(body, body);
-    enter(tracer, body);
+    enter(tracer, root(body));
   }
 
   ORRERY_HD void unite(uint32_t a, uint32_t b) const {
@@ -66,7 +71,7 @@ struct ContactTest {
   const uint8_t* fate;
   double least_radius;  // of a body with mass
   double gravitational_constant;
-  double softening2;
+  Softening softening;
   double horizon;  // the length of the next step
   Groups groups;
 
@@ -78,6 +83,13 @@ struct ContactTest {
   // The cube of a distance from beyond which a body of this mass pulls nothing in within the step.
   ORRERY_HD double infall3(double body_mass) const {
     return gravitational_constant * body_mass * square(horizon);
+  }
+
+  // Of a mass at this separation, under the softening of these two slots.
+  ORRERY_HD Field field(Vec3d separation, double source_mass, size_t i, size_t j) const {
+    const SoftenedPair pair(separation, softening.of_pair(i, j), softening.kernel);
+    const double gm = gravitational_constant * source_mass;
+    return pair.distance2 > 0 ? Field{pair.acceleration(gm), pair.potential(gm)} : Field{};
   }
 
   ORRERY_HD bool touch(size_t i, size_t j) const {
@@ -99,23 +111,28 @@ struct ContactTest {
     const double miss = norm(x + v * nearest_time) - contact;
     if (miss * miss * miss > infall) return false;
     // The force grows on the way in, so the fall is allowed twice what it would be at the present one.
-    const double gm = gravitational_constant * (mass[i] + mass[j]);
-    const Pair<double> now(x, softening2);
-    if (distance - contact > norm(now.acceleration(gm)) * square(horizon) + approach / distance * horizon)
+    const Field now = field(x, mass[i] + mass[j], i, j);
+    if (distance - contact > norm(now.acceleration) * square(horizon) + approach / distance * horizon)
       return false;
     // The pair is taken to be alone, so its energy and angular momentum say whether it comes that close.
-    const double gain = 2 * (now.potential(gm) - Pair<double>({contact, 0, 0}, softening2).potential(gm));
+    const double gain = 2 * (now.potential - field({contact, 0, 0}, mass[i] + mass[j], i, j).potential);
     return norm2(v) + gain >= norm2(cross(x, v)) / square(contact);
   }
 
-  // At least one of the two has mass.
+  // Whether a contact between these two would change nothing. At least one of them has mass.
+  ORRERY_HD bool is_settled(uint32_t a, uint32_t b) const {
+    const uint32_t first = a < b ? a : b;
+    const uint32_t second = a < b ? b : a;
+    if (a == b || fate[a] == kAbsorbed || fate[b] == kAbsorbed) return true;
+    if (atomic_load(groups.parent + first) == kNoSlot) return false;
+    const uint32_t group = groups.root(first);
+    return second < massive_count ? groups.of(second) == group : atomic_load(groups.parent + second) <= group;
+  }
+
   ORRERY_HD void operator()(uint32_t a, uint32_t b) const {
     const uint32_t first = a < b ? a : b;
     const uint32_t second = a < b ? b : a;
-    if (a == b || fate[a] == kAbsorbed || fate[b] == kAbsorbed) return;
-    const uint32_t above = atomic_load(groups.parent + first);
-    if (above != kNoSlot && second < massive_count && above == atomic_load(groups.parent + second)) return;
-    if (!touch(first, second)) return;
+    if (is_settled(a, b) || !touch(first, second)) return;
     if (second < massive_count) return groups.unite(first, second);
     groups.attach(second, first);
   }

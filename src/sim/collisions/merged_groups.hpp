@@ -25,6 +25,7 @@ struct Lane {
   OnMerge on_merge;
 
   ORRERY_HD double& operator[](size_t slot) const { return values[slot * stride]; }
+  bool operator==(const Lane&) const = default;
 };
 
 struct MergedGroups {
@@ -36,6 +37,9 @@ struct MergedGroups {
   Ranked* heaviest;  // likewise
 
   ORRERY_HD const double* of(const Member& member) const { return merged + member.first * width; }
+  ORRERY_HD uint32_t survivor(const Member& member) const {
+    return static_cast<uint32_t>(heaviest[member.first].index);
+  }
   ORRERY_HD double mass(const Member& member) const { return of(member)[0]; }
   ORRERY_HD Vec3d position(const Member& member) const {
     return {of(member)[1], of(member)[2], of(member)[3]};
@@ -147,13 +151,17 @@ class GroupMerger {
         lanes.push_back(
             {column.values.data() + c, static_cast<uint32_t>(column.width), column.info.on_merge});
     }
+    if (lanes == host_lanes_) return;
+    host_lanes_.clear();
     exec.copy(lanes_.resize(lanes.size()), lanes.data(), lanes.size());
+    host_lanes_ = std::move(lanes);
   }
 
   Buffer<uint64_t, Exec> keys_;
   Buffer<uint32_t, Exec> spare_slots_;
   Buffer<Member, Exec> members_;
   Buffer<Lane, Exec> lanes_;
+  std::vector<Lane> host_lanes_;
   Buffer<double, Exec> merged_;
   Buffer<Ranked, Exec> heaviest_;
 };

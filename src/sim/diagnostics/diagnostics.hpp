@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/snapshot.hpp"
 
@@ -35,10 +37,24 @@ struct Diagnostics {
   }
 };
 
+// One body absorbed by another, with both as they were just before. Rows are among the Labels, until those
+// are next pruned.
+struct MergerEvent {
+  double time;
+  uint32_t row;
+  uint32_t survivor_row;
+  double mass;
+  double survivor_mass;
+  double relative_speed;
+
+  bool operator==(const MergerEvent&) const = default;
+};
+
 // What mergers add. They keep the mass, the momentum and the centre of mass.
 struct MergerChange {
   double energy = 0;
   Vec3d angular_momentum{};
+  std::vector<MergerEvent> events;  // in the same order on every run. A survivor may be absorbed further on
 };
 
 inline constexpr std::array<double, 3> kLagrangianFractions{0.1, 0.5, 0.9};
