@@ -26,7 +26,7 @@ void bind_field(nb::module_& module);
 void bind_simulation(nb::module_& module);
 
 // Names from files need not be valid UTF-8.
-inline nb::object to_str(const std::string& text) {
+inline nb::object to_str(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

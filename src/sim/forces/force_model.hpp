@@ -59,10 +59,6 @@ class ForceModel {
                    acceleration, potential);
   }
 
-  // TEMPORARY
-  ForceRequest request(Sources sources, Vec3d* acceleration, double* potential) const {
-    return request(sources, Softening{plan_.softening}, acceleration, potential);
-  }
   ForceRequest request(Sources sources, const Softening& lengths, Vec3d* acceleration,
                        double* potential) const {
     sources.softening = lengths.own;
