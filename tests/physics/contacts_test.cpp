@@ -1,5 +1,6 @@
 // Mergers among many bodies, against a look at every pair and against the energy summed before and after.
 
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
@@ -119,7 +120,7 @@ TEST_CASE("In crowds where each body touches hundreds, the same ones merge as by
       return Vec3d{random.uniform(-size, size), random.uniform(-size, size), random.uniform(-size, size)};
     };
     const Vec3d position =
-        Vec3d{0.125 * (k % 3) + 0.03 * (k % 3 / 2), 0, 0} + scatter(k % 20 == 0 ? 0.8 : 0.015);
+        Vec3d{0.125 * (k % 3) + (k % 3 == 2 ? 0.03 : 0), 0, 0} + scatter(k % 20 == 0 ? 0.8 : 0.015);
     expected.add(k % 7 == 0 ? 0 : random.uniform(1e-7, 2e-7), position, scatter(0.1));
   }
   Simulation simulation(expected, settings);

@@ -57,17 +57,16 @@ struct BroadPhase {
   ORRERY_HD void operator()(size_t item) const {
     const GridView& grid = candidates.grid;
     const size_t own = first + item;
-    const Path* here = grid.paths + std::min(own, grid.count);
     uint32_t seen = 0;
     bool is_full = false;
     for (int k = 0; k < grid.layer_count; ++k) {
       const Layer& layer = grid.layers[k];
-      Rows rows(grid, layer, own < grid.count ? candidates.box_in(layer, *here) : Box{});
+      Rows rows(grid, layer, own < grid.count ? candidates.box_in(layer, grid.paths[own]) : Box{});
       while (any_in_warp(!rows.empty())) {
         const auto [begin, end] = rows.take();
         seen += end - begin;
         share_in_warp(begin, is_full || seen > kMostCandidates ? begin : end, [&](int owner, uint32_t place) {
-          const Path a = here[owner];
+          const Path a = grid.paths[own + owner];
           const Path b = grid.paths[place];
           if (!(a.meets(b) & (a.slot != b.slot)) || b.reach() > candidates.reach_in(layer, a)) return;
           const auto count = atomic_add(&found->pairs, 1ULL);
