@@ -78,20 +78,20 @@ struct IntegerSums {
 };
 
 // Thread (i, part) turns one sum into its result. `order` gives the body behind each sum, if they were
-// sorted.
+// sorted. It takes no whole request: each further line of the constant cache would cost a wait.
 template <class Real>
 __global__ void finish_sums_kernel(IntegerSums sums, const Scaling<Real>* scaling, const unsigned* order,
-                                   ForceRequest request) {
+                                   Vec3d* acceleration, unsigned count, double* potential) {
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= sums.stride) return;
   const int part = static_cast<int>(blockIdx.y);
   const unsigned body = order != nullptr ? order[i] : i;
   const double total = sums.take(i, part) * kDeferredFactor<Real>;
-  if (body >= request.sources.count) return;
+  if (body >= count) return;
   if (part < 3) {
-    (&request.acceleration[body].x)[part] = total * scaling->acceleration_unit;
+    (&acceleration[body].x)[part] = total * scaling->acceleration_unit;
   } else {
-    request.potential[body] = total * scaling->potential_unit;
+    potential[body] = total * scaling->potential_unit;
   }
 }
 
@@ -116,7 +116,8 @@ class IntegerSumStore {
               const ForceRequest& request) {
     constexpr unsigned kThreads = 128;
     exec.launch(finish_sums_kernel<Real>, dim3(divide_up(sums.stride, kThreads), parts(request)), kThreads, 0,
-                sums, scaling, order, request);
+                sums, scaling, order, request.acceleration, static_cast<unsigned>(request.sources.count),
+                request.potential);
     in_use_ = false;
   }
 

@@ -13,9 +13,10 @@ __device__ const Scaling<Real>& scaling_for_block(const ForceRequest& request) {
   return scaling;
 }
 
+// The request comes last, so that the arguments in use fit two lines of the constant cache.
 template <class Real>
-__global__ void scale_kernel(ForceRequest request, unsigned padded_count, ScaledBody<Real>* bodies,
-                             Scaling<Real>* scaling_out) {
+__global__ void scale_kernel(ScaledBody<Real>* bodies, Scaling<Real>* scaling_out, unsigned padded_count,
+                             ForceRequest request) {
   const Scaling<Real>& scaling = scaling_for_block<Real>(request);
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i == 0) *scaling_out = scaling;
@@ -32,8 +33,8 @@ class ScaledBodies {
   void fill(CudaExec& exec, const ForceRequest& request, unsigned multiple) {
     constexpr unsigned kThreads = 256;
     const unsigned padded = round_up(static_cast<unsigned>(request.sources.count), multiple);
-    exec.launch(scale_kernel<Real>, divide_up(padded, kThreads), kThreads, 0, request, padded,
-                bodies_.resize(padded), scaling_.resize(1));
+    exec.launch(scale_kernel<Real>, divide_up(padded, kThreads), kThreads, 0, bodies_.resize(padded),
+                scaling_.resize(1), padded, request);
   }
 
   const ScaledBody<Real>* data() const { return bodies_.data(); }
