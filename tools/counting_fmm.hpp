@@ -22,11 +22,6 @@ inline constexpr uint64_t kP2pCost = 13;
 
 struct CountingExec : CpuExec {
   std::atomic<uint64_t> cost = 0;
-
-  // The solver walks again if its lists outgrow their pool. Only the last walk counts.
-  void mark(std::string_view phase) {
-    if (phase == "walk") cost = 0;
-  }
 };
 
 struct CountingTeam : TeamOfOne {
@@ -74,6 +69,7 @@ struct DeviceLoops<CountingExec> : DeviceLoops<CpuExec> {
   static void add_near_field(CountingExec& exec, Range leaves, const NearField<Real>& near) {
     DeviceLoops<CpuExec>::add_near_field(exec, leaves, near);
     for (uint32_t leaf = leaves.first; leaf < leaves.end(); ++leaf) {
+      if (!near.tree.has_targets(leaf)) continue;
       uint64_t sources = 0;
       ListReader list(near.pool, near.heads[leaf]);
       for (Range entry = list.take(1); entry.count > 0; entry = list.take(1))
@@ -83,12 +79,14 @@ struct DeviceLoops<CountingExec> : DeviceLoops<CpuExec> {
   }
 };
 
-// Evaluates the request, whose targets must be its sources, and returns the cost of the walk and the near
-// field.
+// Evaluates the request, and returns the cost of the walks and the near field.
 inline uint64_t counted_fmm(CountingExec& exec, const ForceRequest& request,
                             const OpeningConstants& constants, double force_error) {
   TrialConstants::values = constants;
-  Fmm<CountingExec, float, kExpansionOrder, TrialConstants>(exec, force_error).evaluate(request);
+  Fmm<CountingExec, float, kExpansionOrder, TrialConstants> solver(exec, force_error);
+  solver.evaluate(request);  // so that its pools of lists grow, and no walk is done twice for want of room
+  exec.cost = 0;
+  solver.evaluate(request);
   return exec.cost;
 }
 

@@ -35,6 +35,8 @@ constexpr Constant kConstants[] = {
     {"per_level", &OpeningConstants::per_level, 1},
     {"least_net_share", &OpeningConstants::least_net_share, 1},
     {"ample_net_share", &OpeningConstants::ample_net_share, 1},
+    {"scant_net_share", &OpeningConstants::scant_net_share, 1},
+    {"least_for_cancelling", &OpeningConstants::least_for_cancelling, 1},
     {"widest_angle", &OpeningConstants::widest_angle, 1},
     {"spread_weight", &OpeningConstants::spread_weight, 4},
     {"least_size", &OpeningConstants::least_size, 4},
@@ -82,6 +84,7 @@ class Fitter {
   explicit Fitter(std::span<const size_t> sizes) {
     for (const size_t count : sizes) {
       for (const test::Shape& shape : test::hard_shapes()) add(shape.name, shape.make(count), 0);
+      for (const test::Shape& shape : test::balanced_shapes()) add(shape.name, shape.make(count), 0);
       for (const test::Mixture& mixture : test::mixtures()) {
         add(mixture.name, mixture.make(count), SofteningKernel::Plummer);
         add(fmt::format("{}, spline", mixture.name), mixture.make(count), SofteningKernel::Spline);

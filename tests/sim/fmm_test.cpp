@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 
+#include "core/names.hpp"
 #include "sim/simulation.hpp"
 #include "support/environment.hpp"
 #include "support/exact_forces.hpp"
@@ -27,7 +28,7 @@ SimulationSettings fmm_on(const std::string& device, double softening, double fo
 size_t test_size(const std::string& device) { return device == "cpu" ? 6001 : 20'001; }
 
 // `exact` has an entry for each of the chosen bodies, and `forces` for all bodies.
-void check_error(const Forces& forces, const Forces& exact, std::span<const size_t> chosen,
+void check_error(const Forces& forces, const test::ExactForces& exact, std::span<const size_t> chosen,
                  double force_error) {
   std::vector<Vec3d> found;
   std::vector<Vec3d> found_potentials;
@@ -37,8 +38,8 @@ void check_error(const Forces& forces, const Forces& exact, std::span<const size
     found_potentials.push_back({forces.potential[i], 0, 0});
     found.push_back(forces.acceleration[i]);
   }
-  for (const ForceError error :
-       {compare_forces(found, exact.acceleration), compare_forces(found_potentials, exact_potentials)}) {
+  for (const ForceError error : {compare_forces(found, exact.acceleration, exact.sum_of_sizes, force_error),
+                                 compare_forces(found_potentials, exact_potentials)}) {
     CHECK(error.p99 < force_error);
     CHECK(error.max < 20 * force_error);
   }
@@ -47,8 +48,8 @@ void check_error(const Forces& forces, const Forces& exact, std::span<const size
 void check_forces(const Snapshot& bodies, const SimulationSettings& settings, size_t samples = 400) {
   INFO("N = " << bodies.size() << " in " << settings.precision << " to " << settings.force_error);
   const std::vector<size_t> chosen = sample_indices(bodies.size(), samples);
-  check_error(Simulation(bodies, settings).forces(), test::exact_forces(bodies, *settings.softening, chosen),
-              chosen, settings.force_error);
+  check_error(Simulation(bodies, settings).forces(),
+              test::forces_in_double(bodies, {*settings.softening}, chosen), chosen, settings.force_error);
 }
 
 }  // namespace
@@ -72,20 +73,41 @@ TEST_CASE("fmm keeps the error asked for at the sizes at which it is the default
       // A disc uses four fifths of the error allowed, and the 99th percentile of a small sample is noisy. So
       // the sample is large, unless the exact sums would take too long.
       const std::vector<size_t> chosen = sample_indices(count, count < 1 << 20 ? 2000 : 400);
-      const Forces exact = test::exact_forces(bodies, 0, chosen);
+      const test::ExactForces exact = test::forces_in_double(bodies, {}, chosen);
       for (const double error : {1e-2, 1e-3, 1e-5}) {
         const bool too_slow = device == "cpu" && count > 100'000 && error != 1e-3;
         if (too_slow) continue;
         INFO(shape.name << ", N = " << count << " to " << error);
         SimulationSettings settings = fmm_on(device, 0, error);
         settings.solver = "auto";
-        if (error < 1e-4) settings.precision = "auto";  // at this size, single precision rounds by as much
         Simulation simulation(bodies, settings);
         REQUIRE(simulation.plan().solver->name == "fmm");
         check_error(simulation.forces(), exact, chosen, error);
       }
     }
   }
+}
+
+TEST_CASE("fmm keeps its promise where the pulls on most bodies cancel", "[gpu]") {
+  const std::string device = test::each_device();
+  const size_t count = device == "cpu" ? GENERATE(6001, 60'001) : GENERATE(20'001, 1 << 18);
+  for (const test::Shape& shape : test::balanced_shapes()) {
+    const Snapshot bodies = shape.make(count);
+    const std::vector<size_t> chosen = sample_indices(count, 1000);
+    const test::ExactForces exact = test::forces_in_double(bodies, {}, chosen);
+    for (const double error : {1e-2, 1e-3, 1e-5}) {
+      if (device == "cpu" && count > 10'000 && error != 1e-3) continue;
+      INFO(shape.name << ", N = " << count << " to " << error);
+      Simulation simulation(bodies, fmm_on(device, 0, error));
+      check_error(simulation.forces(), exact, chosen, error);
+      if (count < 50'000) CHECK(simulation.force_error(400).p99 < error);
+    }
+  }
+}
+
+TEST_CASE("fmm keeps its promise in the shell scene, at a size with over 4,096 leaves", "[gpu]") {
+  const Snapshot bodies = find_by_name(test::balanced_shapes(), "thick shell", "shape").make(131'072);
+  check_forces(bodies, fmm_on(test::each_device(), 0.01), 2000);
 }
 
 TEST_CASE("fmm keeps its error where a tree is strained", "[gpu]") {
@@ -113,6 +135,15 @@ TEST_CASE("fmm keeps its error where a tree is strained", "[gpu]") {
   SECTION("a halo at x = 150,000") {
     move_every(1, [](Vec3d at) { return at + Vec3d{150'000, 0, 0}; });
   }
+  SECTION("bodies on a line") {
+    for (size_t i = 0; i < bodies.size(); ++i)
+      bodies.position[i] = Vec3d{0.1, 0.2, 0.3} * static_cast<double>(i);
+  }
+  SECTION("a tiny nucleus in a huge halo far from the origin") {
+    softening = 1e-8;
+    move_every(8, [](Vec3d at) { return at * 1e-6; });
+    move_every(1, [](Vec3d at) { return at + Vec3d{3000, -1000, 0}; });
+  }
   SECTION("kilograms and metres") {
     softening = 3e16;
     bodies.units = parse_units("si");
@@ -135,8 +166,10 @@ TEST_CASE("fmm keeps its error where a tree is strained", "[gpu]") {
 
 TEST_CASE("fmm works at awkward N", "[gpu][sanitize]") {
   const std::string device = test::each_device();
-  for (const size_t count : {1, 2, 31, 32, 33, 257, 1025, 7001})
+  for (const size_t count : {1, 2, 31, 32, 33, 257, 1025, 7001}) {
     check_forces(test::hard_shapes()[6].make(count), fmm_on(device, 0), 100);
+    check_forces(test::balanced_shapes()[1].make(count), fmm_on(device, 0), 100);
+  }
 }
 
 TEST_CASE("fmm finishes with every body at one point", "[gpu]") {

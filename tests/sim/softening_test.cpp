@@ -59,7 +59,9 @@ class Judge {
     chosen_ = sample_indices(problem.bodies.size() - first, samples);
     std::vector<size_t> bodies = chosen_;
     for (size_t& index : bodies) index += first;
-    exact_ = test::exact_forces(problem.bodies, problem.softening, bodies);
+    const bool is_for_fmm_alone = problem.bodies.size() > 10'000;
+    exact_ = is_for_fmm_alone ? test::forces_in_double(problem.bodies, problem.softening, bodies)
+                              : test::exact_forces(problem.bodies, problem.softening, bodies);
   }
 
   void check(std::string_view solver, Precision precision, double force_error = 1e-3) {
@@ -233,7 +235,7 @@ TEST_CASE("The jerk is the rate of change of the softened acceleration", "[gpu][
       const auto accelerations_at = [&](double time) {
         Snapshot moved = system.bodies;
         for (const size_t i : all) moved.position[i] += time * moved.velocity[i];
-        return test::exact_forces(moved, problem.softening, all).acceleration;
+        return test::forces_in_double(moved, problem.softening, all).acceleration;
       };
       constexpr double kStep = 1e-6;
       std::vector<Vec3d> rates = accelerations_at(kStep);

@@ -73,6 +73,17 @@ TEST_CASE("The comparison of forces can fail") {
   CHECK(compare_forces(std::vector<Vec3d>(200), exact).median == 1);
 }
 
+TEST_CASE("Where pulls cancel, an error is judged against a millionth of their sizes") {
+  const std::vector<Vec3d> exact{{1e-9, 0, 0}};
+  const auto error_with = [&](double miss, double sum_of_sizes) {
+    return compare_forces(std::vector{exact[0] + Vec3d{0, miss, 0}}, exact, std::vector{sum_of_sizes}, 1e-3)
+        .p99;
+  };
+  CHECK_THAT(error_with(2e-6, 2), WithinRel(1e-3, 1e-12));
+  CHECK_THAT(error_with(2e-6, 1), WithinRel(2e-3, 1e-12));
+  CHECK_THAT(error_with(1e-12, 1e-7), WithinRel(1e-3, 1e-12));
+}
+
 TEST_CASE("A body's own mass does not enter its acceleration", "[gpu]") {
   Snapshot pair;
   pair.add(1, {0, 0, 0}, {});

@@ -15,4 +15,8 @@ struct ExactForces : Forces {
 ExactForces exact_forces(const Snapshot& bodies, double softening, std::span<const size_t> chosen);
 ExactForces exact_forces(const Snapshot& bodies, const Softening& softening, std::span<const size_t> chosen);
 
+// The same, many times faster, and exact enough to judge the multipole solver by.
+ExactForces forces_in_double(const Snapshot& bodies, const Softening& softening,
+                             std::span<const size_t> chosen);
+
 }  // namespace orrery::test

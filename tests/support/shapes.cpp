@@ -41,6 +41,65 @@ void steepen(Snapshot& bodies) {
   for (Vec3d& position : bodies.position) position = random.direction() * random.uniform();
 }
 
+// An even grid, along one, two or three directions that are not the axes.
+template <int kDimensions>
+void put_on_grid(Snapshot& bodies) {
+  constexpr Vec3d kSteps[] = {{0.2, 0.3, 0.6}, {0.3, -0.6, 0.2}, {0.6, 0.2, -0.3}};
+  const auto side = static_cast<size_t>(std::ceil(std::pow(bodies.size(), 1.0 / kDimensions)));
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    bodies.position[i] = {};
+    size_t rest = i;
+    for (int k = 0; k < kDimensions; ++k, rest /= side)
+      bodies.position[i] += kSteps[k] * static_cast<double>(rest % side);
+  }
+}
+
+void put_on_axis(Snapshot& bodies) {
+  for (size_t i = 0; i < bodies.size(); ++i) bodies.position[i] = {static_cast<double>(i), 0, 0};
+}
+
+void put_on_ring(Snapshot& bodies) {
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    const double angle = 2 * std::numbers::pi * static_cast<double>(i) / static_cast<double>(bodies.size());
+    bodies.position[i] = {std::cos(angle), std::sin(angle), 0};
+  }
+}
+
+void scatter_on_sheet(Snapshot& bodies) {
+  fill_cube(bodies);
+  flatten(bodies);
+}
+
+// As in the `shell` scene.
+void fill_thick_shell(Snapshot& bodies) {
+  Random random(6);
+  for (Vec3d& position : bodies.position) position = random.direction() * std::cbrt(random.uniform(0.244, 1));
+}
+
+// All but one body in kEvery lie on a sphere, in a spiral that covers it evenly. The rest are tracers inside.
+template <size_t kEvery>
+void put_tracers_in_shell(Snapshot& bodies) {
+  Random random(7);
+  const size_t massive = bodies.size() - bodies.size() / kEvery;
+  for (size_t i = 0; i < massive; ++i) {
+    const double z = (2 * static_cast<double>(i) + 1) / static_cast<double>(massive) - 1;
+    const double angle = 2 * std::numbers::pi * std::numbers::phi * static_cast<double>(i);
+    bodies.position[i] = Vec3d{std::cos(angle), std::sin(angle), 0} * std::sqrt(1 - z * z) + Vec3d{0, 0, z};
+  }
+  for (size_t i = massive; i < bodies.size(); ++i) {
+    bodies.mass[i] = 0;
+    bodies.position[i] = random.direction() * std::cbrt(random.uniform());
+  }
+}
+
+void put_light_bodies_in_shell(Snapshot& bodies) {
+  fill_thick_shell(bodies);
+  for (size_t i = 0; i < bodies.size(); i += 4) {
+    bodies.mass[i] *= 1e-6;
+    bodies.position[i] *= 0.3;
+  }
+}
+
 double add_point_masses(size_t index, double& mass, Vec3d& /*position*/) {
   if (index != 7 && index != 20) return 0.05;
   mass = 0.05;
@@ -87,6 +146,7 @@ Snapshot plummer_sphere(size_t count, uint64_t seed) {
 Snapshot Shape::make(size_t count) const {
   Snapshot bodies = plummer_sphere(count);
   reshape(bodies);
+  if (!is_rounded) return bodies;
   for (Vec3d& position : bodies.position) position = position.as<float>().as<double>();
   return bodies;
 }
@@ -102,6 +162,22 @@ std::span<const Shape> hard_shapes() {
       {"distant outlier", add_outlier},
       {"uniform cube", fill_cube},
       {"steep cusp", steepen},
+  };
+  return kShapes;
+}
+
+std::span<const Shape> balanced_shapes() {
+  static constexpr Shape kShapes[] = {
+      {"even line along an axis", put_on_axis, false},
+      {"even line", put_on_grid<1>, false},
+      {"even ring", put_on_ring, false},
+      {"square lattice", put_on_grid<2>, false},
+      {"cubic lattice", put_on_grid<3>, false},
+      {"thin sheet", scatter_on_sheet, false},
+      {"thick shell", fill_thick_shell, false},
+      {"light bodies in a shell", put_light_bodies_in_shell, false},
+      {"a few tracers in a shell", put_tracers_in_shell<20>, false},
+      {"many tracers in a shell", put_tracers_in_shell<2>, false},
   };
   return kShapes;
 }

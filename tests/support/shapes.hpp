@@ -11,15 +11,19 @@ namespace orrery::test {
 // A Plummer sphere of unit mass and scale, cut at 99.9% of its mass, with roughly virial velocities.
 Snapshot plummer_sphere(size_t count, uint64_t seed = 1);
 
-// Arrangements that are hard on a force solver. Their positions are exact in single precision.
 struct Shape {
   std::string_view name;
   void (*reshape)(Snapshot& sphere);
+  bool is_rounded = true;  // so that its positions are exact in single precision
 
   Snapshot make(size_t count) const;
 };
 
+// Arrangements that are hard on a force solver.
 std::span<const Shape> hard_shapes();
+
+// Those in which the pulls on most bodies nearly cancel. Any tracers come last.
+std::span<const Shape> balanced_shapes();
 
 struct SoftenedBodies {
   Snapshot bodies;

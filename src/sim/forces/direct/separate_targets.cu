@@ -69,7 +69,8 @@ __global__ __launch_bounds__(kThreads) void slice_kernel(ForceRequest request,
         sums[k].recent.add(pair, source.mass);
       });
     }
-    for (FieldSum<Field>& sum : sums) sum.settle();
+#pragma unroll
+    for (unsigned k = 0; k < kEach; ++k) sums[k].settle();
   }
 
   Field own;
@@ -82,7 +83,9 @@ __global__ __launch_bounds__(kThreads) void slice_kernel(ForceRequest request,
   if (!has_target) return;
   if (slices.count == 1)
     return store_total(*scaling, request, target, own.acceleration.template as<double>(), own.potential);
-  for (int part = 0; part < 4; ++part) slices.sum(first + lane, slice)[part] = own[part];
+  double* sum = slices.sum(first + lane, slice);
+  for (int axis = 0; axis < 3; ++axis) sum[axis] = own.acceleration[axis];
+  sum[3] = own.potential;
 }
 
 // A warp for each target.

@@ -17,6 +17,7 @@ struct EstimateAcceleration {
 
   Tree<Real> tree;
   const uint32_t* top_list;
+  Real* sums_of_sizes;
 
   template <class Team>
   ORRERY_HD void operator()(uint32_t index, Team team, Workspace& space) const {
@@ -50,9 +51,11 @@ struct EstimateAcceleration {
     }
     total = {team.sum(total.x), team.sum(total.y), team.sum(total.z)};
     sum_of_sizes = std::max(team.sum(sum_of_sizes), Real{0x1p-100F});  // a lone body feels nothing
-    const Real estimate = reference_acceleration<Constants>(total, sum_of_sizes);
+    const Real estimate =
+        reference_acceleration<Constants, Real>(total, sum_of_sizes, Constants::get().least_net_share);
     team.share(leaves.count, [&](uint32_t k, int) {
       if (tree.has_targets(leaves.first + k)) tree.acceleration[leaves.first + k] = estimate;
+      sums_of_sizes[leaves.first + k] = sum_of_sizes;
     });
   }
 };

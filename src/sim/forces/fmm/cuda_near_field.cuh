@@ -33,6 +33,7 @@ struct WarpNearField {
 
   struct Workspace {
     Quad<Real> sources[kLeavesAtOnce * kLeafSize];
+    Quad<Real> totals[kWarpSize];
     alignas(16) Neighbor neighbors[kWarpSize];
     Real width2[kHasWidths ? kLeavesAtOnce * kLeafSize : 1];
   };
@@ -59,6 +60,26 @@ struct WarpNearField {
     }
   }
 
+  // Adds up the four quarters, so that lane k gets body k, and starts the sums again. In one long sum, the
+  // pulls of light bodies would round away.
+  __device__ static void settle(Quad<Real> (&sums)[kMostEach], Quad<Real>& total) {
+    const auto gather = [&](const auto& part) {
+      const auto swap_halves = [&](Real low, Real high, int apart) {
+        const bool upper = (Warp::lane() & apart) != 0;
+        return (upper ? high : low) + __shfl_xor_sync(kAllLanes, upper ? low : high, apart);
+      };
+      return swap_halves(swap_halves(part(sums[0]), part(sums[1]), kGroupSize),
+                         swap_halves(part(sums[2]), part(sums[3]), kGroupSize), 2 * kGroupSize);
+    };
+    Quad<Real> all = total;
+    unrolled<0, 3>([&](auto axis) {
+      all.vector[axis] += gather([&](const Quad<Real>& sum) { return sum.vector[axis]; });
+    });
+    if (kWantsPotential) all.scalar += gather([](const Quad<Real>& sum) { return sum.scalar; });
+    total = all;
+    unrolled<0, kMostEach>([&](auto t) { sums[t] = {}; });
+  }
+
   __device__ void operator()(uint32_t leaf, Warp warp, Workspace& space) const {
     const Tree<Real>& tree = near.tree;
     if (!tree.has_targets(leaf)) return;
@@ -72,6 +93,7 @@ struct WarpNearField {
       targets[t] = {tree.bodies[i].vector, kHasWidths ? tree.width2[i] : 0};
     });
 
+    space.totals[lane] = {};
     ListReader list(near.pool, near.heads[leaf]);
     for (Range entries = list.take(kWarpSize); entries.count > 0; entries = list.take(kWarpSize)) {
       const Cell<Real> neighbor = tree.cells[lane < entries.count ? near.pool[entries.first + lane] : leaf];
@@ -105,23 +127,9 @@ struct WarpNearField {
             add_pairs<each>(space, count, self, targets, sums);
         });
       }
+      settle(sums, space.totals[lane]);
     }
-
-    // Adds up the four quarters, so that lane k ends with body k.
-    const auto gather = [&](const auto& part) {
-      const auto swap_halves = [&](Real low, Real high, int apart) {
-        const bool upper = (lane & apart) != 0;
-        return (upper ? high : low) + __shfl_xor_sync(kAllLanes, upper ? low : high, apart);
-      };
-      return swap_halves(swap_halves(part(sums[0]), part(sums[1]), kGroupSize),
-                         swap_halves(part(sums[2]), part(sums[3]), kGroupSize), 2 * kGroupSize);
-    };
-    Quad<Real> total{};
-    unrolled<0, 3>([&](auto axis) {
-      total.vector[axis] = gather([&](const Quad<Real>& sum) { return sum.vector[axis]; });
-    });
-    if (kWantsPotential) total.scalar = gather([](const Quad<Real>& sum) { return sum.scalar; });
-    if (lane < target.bodies.count) near.finish(target.bodies.first + lane, total);
+    if (lane < target.bodies.count) near.finish(target.bodies.first + lane, space.totals[lane]);
   }
 };
 

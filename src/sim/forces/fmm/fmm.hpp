@@ -8,6 +8,7 @@
 #include "sim/forces/fmm/net_force.hpp"
 #include "sim/forces/fmm/summaries.hpp"
 #include "sim/forces/fmm/walk.hpp"
+#include "sim/forces/fmm/weak_forces.hpp"
 
 namespace orrery::tree {
 
@@ -55,7 +56,9 @@ std::vector<CellBox> boxes_of(Exec& exec, const Tree<Real>& tree, const Scaling&
 template <class Exec, class Real, int kOrder, class Constants = FittedConstants>
 class Fmm final : public ForceSolver {
  public:
-  Fmm(Exec& exec, double force_error) : exec_(exec), force_error_(force_error) {}
+  // `finer` takes over a request whose error this precision cannot keep.
+  Fmm(Exec& exec, double force_error, std::unique_ptr<ForceSolver> finer = nullptr)
+      : exec_(exec), force_error_(force_error), finer_(std::move(finer)) {}
 
   void evaluate(const ForceRequest& request) override {
     const Input input(request);
@@ -73,13 +76,10 @@ class Fmm final : public ForceSolver {
     build(input);
     summarize(input);
     has_tree_ = true;
-    if (is_one_length) {
-      walk<OneLength<Real>>(request);
-    } else {
-      summarize_widths(input);
-      walk<OwnWidths<Real>>(request);
-    }
+    if (!is_one_length) summarize_widths(input);
+    const int walks = is_one_length ? walk<OneLength<Real>>(request) : walk<OwnWidths<Real>>(request);
     exec_.mark("force");
+    if (finer_ && is_rounded_away(walks, request.targets().count)) return finer_->evaluate(request);
     if (!request.separate_targets)
       cancel_net_force(exec_, request.sources, request.acceleration, force_error_);
   }
@@ -94,13 +94,16 @@ class Fmm final : public ForceSolver {
  private:
   using Loops = DeviceLoops<Exec>;
   using Store = MomentStore<Real, kOrder>;
+  using Found = FoundForces<Real, Constants>;
   static constexpr size_t kGrain = 128;
+  static constexpr size_t kUsualListLength = 48;
   enum Pool { kUpper, kNear };
 
   struct Status {
     CellLists::Counter used[2];
     uint32_t overflowed[2];
     uint32_t crowded;
+    typename Found::Count misses;
   };
 
   void build(const Input& input) {
@@ -125,6 +128,8 @@ class Fmm final : public ForceSolver {
     tree_.boxes = resize_with_room(boxes_, cells);
     tree_.parents = resize_with_room(parents_, cells);
     tree_.acceleration = resize_with_room(accelerations_, cells);
+    resize_with_room(sums_of_sizes_, levels_.cells(0).count);
+    resize_with_room(revised_, levels_.cells(0).count);
     resize_with_room(heads_, cells);
     resize_with_room(locals_, cells - levels_.cells(0).count);
     moments_ = {resize_with_room(pieces_, cells * Store::kPieces), Exec::kIsGpu ? 1 : Store::kPieces,
@@ -153,22 +158,52 @@ class Fmm final : public ForceSolver {
                      kGrain);
   }
 
+  // Returns the number of walks. Each at least halves the estimates that it revises, and the floor bounds
+  // them.
   template <class Softened>
-  void walk(const ForceRequest& request) {
-    while (!try_walk<Softened>(request)) {
+  int walk(const ForceRequest& request) {
+    estimate_accelerations<Softened>();
+    for (int walks = 1;; ++walks) {
+      for (int level = 1; level < levels_.count(); ++level)
+        exec_.for_each(levels_.cells(level).count,
+                       AverageAcceleration<Real>{levels_.cells(level).first, tree_});
+      Status status = try_walk<Softened>(request);
+      while (enlarge_full_pools(status)) status = try_walk<Softened>(request);
+      if (!Found::are_too_many(status.misses, request.targets().count)) return walks;
+      exec_.copy(tree_.acceleration, revised_.data(), levels_.cells(0).count);
     }
   }
 
+  bool is_rounded_away(int walks, size_t targets) {
+    // It takes pulls that cancel, or a small force_error.
+    if (walks == 1 && force_error_ > 100 * kErrorFloor) return false;
+    using Count = typename Found::Count;
+    return Found::are_too_many(exec_.reduce(levels_.cells(0).count, Count{0},
+                                            CountRoundedAway<Real, Constants>{found()}, std::plus<Count>()),
+                               targets);
+  }
+
+  Found found() const {
+    return {tree_, field_.data(), sums_of_sizes_.data(), static_cast<Real>(force_error_)};
+  }
+
   template <class Softened>
-  void estimate_accelerations(const uint32_t* top_list) {
+  void estimate_accelerations() {
     // In a large tree, a leaf's parent is small enough to stand in for it.
     constexpr uint32_t kManyLeaves = 4096;
     const bool is_large = levels_.cells(0).count > kManyLeaves;
+    exec_.yield(0);
     Loops::for_each_team(exec_, levels_.cells(is_large ? 1 : 0),
-                         EstimateAcceleration<Real, Softened, Constants>{tree_, top_list});
-    for (int level = 1; level < levels_.count(); ++level)
-      exec_.for_each(levels_.cells(level).count,
-                     AverageAcceleration<Real>{levels_.cells(level).first, tree_});
+                         EstimateAcceleration<Real, Softened, Constants>{tree_, start_upper_lists().pool,
+                                                                         sums_of_sizes_.data()});
+  }
+
+  CellLists start_upper_lists() {
+    const CellLists upper =
+        lists(kUpper, kUsualListLength * (tree_.top.end() - levels_.cells(0).count) + 3 * tree_.top.count);
+    exec_.zero(status_.data(), 1);
+    list_top_level(exec_, tree_.top, upper);
+    return upper;
   }
 
   CellLists lists(Pool pool, size_t expected_entries) {
@@ -188,18 +223,11 @@ class Fmm final : public ForceSolver {
     }
   }
 
-  // Returns false if a pool of lists was too small, having enlarged it.
   template <class Softened>
-  bool try_walk(const ForceRequest& request) {
-    constexpr size_t kUsualListLength = 48;
+  Status try_walk(const ForceRequest& request) {
     const uint32_t leaves = levels_.cells(0).count;
-    const CellLists upper =
-        lists(kUpper, kUsualListLength * (tree_.top.end() - leaves) + 3 * tree_.top.count);
+    const CellLists upper = start_upper_lists();
     const CellLists near = lists(kNear, kUsualListLength * std::min(leaves, Loops::cells_per_yield(exec_)));
-    exec_.yield(0);
-    exec_.zero(status_.data(), 1);
-    list_top_level(exec_, tree_.top, upper);
-    estimate_accelerations<Softened>(upper.pool);
     exec_.mark("walk");
     const auto walk_at = [&](int level) {
       return Walk<Real, kOrder, Constants>{
@@ -237,18 +265,25 @@ class Fmm final : public ForceSolver {
       exec_.mark("near field");
       Loops::add_near_field(exec_, cells, near_field);
     });
+    Loops::for_each_team(exec_, levels_.cells(0),
+                         ReviseEstimate<Real, Constants>{found(), revised_.data(), &status_.data()->misses});
+    return exec_.read(status_.data());
+  }
 
-    const Status status = exec_.read(status_.data());
+  // Returns whether any pool of lists was too small for the walk.
+  bool enlarge_full_pools(const Status& status) {
+    exec_.yield(0);
     for (const Pool pool : {kUpper, kNear}) {
       if (status.overflowed[pool] == 0) continue;
       if (pools_[pool].size() >= kNone) throw Error("too many bodies for so small a force_error");
       pools_[pool].resize(2 * pools_[pool].size());
     }
-    return status.overflowed[kUpper] == 0 && status.overflowed[kNear] == 0;
+    return status.overflowed[kUpper] != 0 || status.overflowed[kNear] != 0;
   }
 
   Exec& exec_;
   double force_error_;
+  std::unique_ptr<ForceSolver> finer_;
   Scaling scaling_{};
   Tree<Real> tree_{};
   bool has_tree_ = false;
@@ -267,6 +302,8 @@ class Fmm final : public ForceSolver {
   Buffer<CellWidths<Real>, Exec> cell_widths_;
   Buffer<uint32_t, Exec> parents_;
   Buffer<Real, Exec> accelerations_;
+  Buffer<Real, Exec> sums_of_sizes_;
+  Buffer<Real, Exec> revised_;
   Buffer<typename Store::Piece, Exec> pieces_;
   Buffer<Series<Real, kOrder>, Exec> locals_;
 
@@ -277,9 +314,9 @@ class Fmm final : public ForceSolver {
 
 template <class Exec>
 std::unique_ptr<ForceSolver> make_fmm(Exec& exec, const SolverOptions& options) {
-  if (options.precision == Precision::Single)
-    return std::make_unique<Fmm<Exec, float, kExpansionOrder>>(exec, options.force_error);
-  return std::make_unique<Fmm<Exec, double, kExpansionOrder>>(exec, options.force_error);
+  auto in_double = std::make_unique<Fmm<Exec, double, kExpansionOrder>>(exec, options.force_error);
+  if (options.precision == Precision::Double) return in_double;
+  return std::make_unique<Fmm<Exec, float, kExpansionOrder>>(exec, options.force_error, std::move(in_double));
 }
 
 }  // namespace orrery::tree

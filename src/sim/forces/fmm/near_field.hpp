@@ -11,7 +11,7 @@ struct NearField {
   Tree<Real> tree;
   const uint32_t* pool;
   const uint32_t* heads;
-  const Quad<Real>* far_field;
+  Quad<Real>* field;  // the far field, and afterwards the whole acceleration
   double acceleration_scale;
   double potential_scale;
   Vec3d* acceleration;
@@ -22,9 +22,11 @@ struct NearField {
   ORRERY_HD void finish(uint32_t body, Quad<Real> near) const {
     const uint32_t index = tree.order[body];
     if (index < tree.first_target) return;
-    const Quad<Real> far = far_field[body];
+    const Quad<Real> far = field[body];
+    const Vec3<Real> total = near.vector + far.vector;
+    field[body] = {total, far.scalar};
     const uint32_t target = index - tree.first_target;
-    acceleration[target] = (near.vector + far.vector).template as<double>() * acceleration_scale;
+    acceleration[target] = total.template as<double>() * acceleration_scale;
     if (potential != nullptr) potential[target] = (near.scalar - far.scalar) * potential_scale;
   }
 };

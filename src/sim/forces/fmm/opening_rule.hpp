@@ -23,11 +23,15 @@ struct OpeningConstants {
   float per_level = 0.55F;
 
   // The net share is the size of a cell's acceleration over the summed sizes of its parts. It is estimated
-  // crudely, so it is never taken to be less than this.
+  // crudely, so the first walk never takes it to be less than this.
   float least_net_share = 0.05F;
   // Below this one, forces mostly cancel, as in a disc. More interactions then come near the limit, so each
   // is allowed less.
   float ample_net_share = 0.5F;
+  // Below this one the bodies may stand in even rows, whose errors add up, and each is allowed less again.
+  float scant_net_share = 0.2F;
+  // Those two together leave an interaction at least this share of its allowance.
+  float least_for_cancelling = 0.015F;
 
   float widest_angle = 0.95F;  // the sum of the two radii, over the distance
   float spread_weight = 0.9F;  // of the source's spread, when it is added to the target's radius
@@ -72,10 +76,12 @@ inline double error_allowance(const OpeningConstants& k, double force_error, siz
 
 // The acceleration that errors are compared with, from an estimate of it and the summed sizes of its parts.
 template <class Constants, class Real>
-ORRERY_HD Real reference_acceleration(Vec3<Real> estimate, Real sum_of_sizes) {
+ORRERY_HD Real reference_acceleration(Vec3<Real> estimate, Real sum_of_sizes, Real least_share) {
   const OpeningConstants k = Constants::get();
-  const Real share = std::max(norm(estimate / sum_of_sizes), Real{k.least_net_share});
-  return sum_of_sizes * share * std::sqrt(std::min(share / k.ample_net_share, Real{1}));
+  const Real share = std::max(norm(estimate * (1 / sum_of_sizes)), least_share);
+  const Real squared =
+      std::min(share / k.ample_net_share, Real{1}) * std::min(share / k.scant_net_share, Real{1});
+  return sum_of_sizes * share * std::max(std::sqrt(squared), Real{k.least_for_cancelling});
 }
 
 template <class Real, int kOrder, class Constants>
