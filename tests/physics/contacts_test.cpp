@@ -145,7 +145,7 @@ TEST_CASE("A pair falls together under the larger of its two softening lengths",
       .mass = mass.data(),
       .position = position.data(),
       .velocity = velocity.data(),
-      .least_radius = 1e-3,
+      .radius_of = {nullptr, 1e-3, 3},
       .gravitational_constant = 1,
       .softening = {0, lengths.data(), GENERATE(SofteningKernel::Plummer, SofteningKernel::Spline)},
       .horizon = kStep};

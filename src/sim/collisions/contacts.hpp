@@ -7,6 +7,7 @@
 
 #include "core/arithmetic.hpp"
 #include "exec/atomic.hpp"
+#include "sim/collisions/approach.hpp"
 #include "sim/forces/exact_sum.hpp"
 
 namespace orrery::collisions {
@@ -67,18 +68,12 @@ struct ContactTest {
   const double* mass;
   const Vec3d* position;
   const Vec3d* velocity;
-  const double* radius;  // null if no body has one
+  Radii radius_of;
   const uint8_t* fate;
-  double least_radius;  // of a body with mass
   double gravitational_constant;
   Softening softening;
   double horizon;  // the length of the next step
   Groups groups;
-
-  ORRERY_HD double radius_of(size_t i) const {
-    const double own = radius != nullptr ? radius[i] : 0;
-    return i < massive_count && least_radius > own ? least_radius : own;
-  }
 
   // The cube of a distance from beyond which a body of this mass pulls nothing in within the step.
   ORRERY_HD double infall3(double body_mass) const {
@@ -117,6 +112,25 @@ struct ContactTest {
     // The pair is taken to be alone, so its energy and angular momentum say whether it comes that close.
     const double gain = 2 * (now.potential - field({contact, 0, 0}, mass[i] + mass[j], i, j).potential);
     return norm2(v) + gain >= norm2(cross(x, v)) / square(contact);
+  }
+
+  struct Impact {
+    double wait;
+    double speed;
+  };
+
+  // How soon two bodies that are about to touch do so, and how fast. They are taken to be alone.
+  ORRERY_HD Impact impact(size_t i, size_t j) const {
+    const Vec3d x = position[j] - position[i];
+    const Vec3d v = velocity[j] - velocity[i];
+    const double contact = radius_of(i) + radius_of(j);
+    if (contact == 0 || norm(x) <= contact) return {0, norm(v)};
+    const double both = mass[i] + mass[j];
+    const Field now = field(x, both, i, j);
+    const double wait = Approach{x, v, -1.0 * now.acceleration}.time_of_contact(contact, horizon);
+    const double nearest = dot(x, v) < 0 ? -dot(x, v) / norm2(v) : 0;
+    const double gain = 2 * (now.potential - field({contact, 0, 0}, both, i, j).potential);
+    return {std::fmin(std::isfinite(wait) ? wait : nearest, horizon), std::sqrt(norm2(v) + gain)};
   }
 
   // Whether a contact between these two would change nothing. At least one of them has mass.

@@ -18,12 +18,13 @@ struct Record {
   ORRERY_HD void operator()(size_t k) const {
     const uint32_t slot = groups.members[k].slot;
     const uint32_t survivor = groups.survivor(groups.members[k]);
-    events[k] = {time,
+    const auto [wait, speed] = slot != survivor ? test.impact(slot, survivor) : ContactTest::Impact{};
+    events[k] = {time + wait,
                  static_cast<uint32_t>(rows(slot)),
                  static_cast<uint32_t>(rows(survivor)),
                  test.mass[slot],
                  test.mass[survivor],
-                 norm(test.velocity[slot] - test.velocity[survivor])};
+                 speed};
   }
 };
 

@@ -4,7 +4,6 @@
 // centre of mass and volume, and the place in the order and the labels of the heaviest. A merged body may
 // touch others in turn, so there are rounds until none does. The table closes up once, after the last.
 
-#include "sim/collisions/approach.hpp"
 #include "sim/collisions/contact_search.hpp"
 #include "sim/collisions/merger_energy.hpp"
 #include "sim/collisions/merger_log.hpp"
@@ -123,9 +122,8 @@ class Merging {
             .mass = bodies.mass(),
             .position = bodies.position(),
             .velocity = bodies.velocity(),
-            .radius = bodies.find(kRadiusColumn),
+            .radius_of = {bodies.find(kRadiusColumn), system.plan.merge_radius, bodies.massive_count()},
             .fate = fate_.data(),
-            .least_radius = system.plan.merge_radius,
             .gravitational_constant = system.plan.gravitational_constant,
             .softening = system.forces.softening(bodies),
             .horizon = horizon,

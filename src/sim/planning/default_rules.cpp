@@ -87,9 +87,6 @@ Reasoned<Precision> default_precision(const Statistics& system, const Plan& plan
   const auto softening_of = [&](const Member& member) { return plan.softening_of(member, *system.survey); };
   if (has_satellites(system) && has_sharp_orbit(system, softening_of))
     return {Precision::Double, "the pull of light bodies would be lost beside that of the heavy ones"};
-  // fmm's many sums in single precision can round by 1.5e-5 where the masses are very unequal.
-  if (plan.settings.force_error < 3e-5)
-    return {Precision::Double, "single precision could round by more than the force error asked for"};
   // Single precision resolves 6e-8 of an offset from the centre.
   const auto spoils = [](double separation, double softening, double offset, double tolerance) {
     return 0x1p-24 * offset > tolerance * std::hypot(separation, softening);

@@ -167,8 +167,8 @@ class Planner {
   }
 
   void choose_precision() {
-    const bool stands = keeps_softening() && before_->settings.force_error == settings_.force_error;
-    plan_.suited_precision = stands ? before_->suited_precision : default_precision(measure_(), plan_);
+    plan_.suited_precision =
+        keeps_softening() ? before_->suited_precision : default_precision(measure_(), plan_);
     const bool automatic = settings_.precision == "auto";
     auto [precision, reason] =
         automatic ? plan_.suited_precision : Reasoned{precision_named(settings_.precision), "set"};
