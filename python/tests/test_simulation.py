@@ -166,3 +166,24 @@ def test_one_long_force_evaluation_answers_ctrl_c(cloud):
     # The whole sum takes minutes.
     assert time.monotonic() - start < 60
     assert np.isfinite(orrery.accelerations(*cloud, solver="direct", device="cpu", threads=1)).all()
+
+
+def test_events_name_what_hit_and_the_verdict_lists_its_checks():
+    fall = orrery.Simulation(
+        masses=[1, 0],
+        positions=[[0, 0, 0], [1, 0, 0]],
+        velocities=np.zeros((2, 3)),
+        radii=[0.1, 0],
+        names=["Star", "stone"],
+        merge=True,
+    )
+    assert fall.events == []
+    assert not fall.diagnostics().accurate
+    fall.advance(until=2)
+    (hit,) = fall.events
+    assert (hit.event, hit.name, hit.other_name) == ("merger", "stone", "Star")
+    assert hit.time == pytest.approx((np.arccos(np.sqrt(0.1)) + np.sqrt(0.09)) / np.sqrt(2), rel=1e-4)
+    assert hit.speed == pytest.approx(np.sqrt(18), rel=1e-3)
+    checks = fall.diagnostics().checks
+    assert checks
+    assert all(check.error <= check.limit for check in checks)

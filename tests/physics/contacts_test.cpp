@@ -44,7 +44,7 @@ bool merge_by_hand(Snapshot& bodies) {
   const collisions::ContactTest test{.mass = bodies.mass.data(),
                                      .position = bodies.position.data(),
                                      .velocity = bodies.velocity.data(),
-                                     .radius = bodies.radius.data(),
+                                     .radius_of = {bodies.radius.data()},
                                      .gravitational_constant = 1,
                                      .softening = {0.01},
                                      .horizon = kStep};
