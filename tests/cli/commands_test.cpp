@@ -117,11 +117,12 @@ TEST_CASE("run ends exactly at its time, and gives its plan and its verdict") {
   CHECK(norm(here.read("end.csv").position[1] - Vec3d{std::cos(1.0), std::sin(1.0), 0}) < 1e-7);
 }
 
-TEST_CASE("a small cold cloud runs with its defaults, and its forces are those of point masses") {
+TEST_CASE("a small cold cloud runs with its defaults, and `forces` softens it as `run` does") {
   const std::string cloud = GENERATE(as<std::string>(), "cold-collapse", "expand", "shell") + " --n 150";
   const Workplace here;
-  CHECK(here.json("run " + cloud + " --until 3")["energy_error"] < 1e-3);
-  CHECK(here.json("forces " + cloud + " --out f.csv")["softening"] == 0);
+  const nlohmann::json run = here.json("run " + cloud + " --until 3");
+  CHECK(run["energy_error"] < 1e-3);
+  CHECK(here.json("forces " + cloud + " --out f.csv")["softening"] == run["softening"]);
 }
 
 TEST_CASE("a step that is too long is called so") {

@@ -33,7 +33,10 @@ TEST_CASE("the outside files of 1.0.0 go on to the same state") {
     const double until = parse_quantity(one.until, Dimension::Time, source.snapshot.units);
     Simulation simulation(source.snapshot, source.settings.simulation);
     simulation.advance(Simulation::kAnySteps, until);
-    check_same_run(simulation.snapshot(until), open_on_cpu(released(one.later)).snapshot, 1e-3);
+    Snapshot later = open_on_cpu(released(one.later)).snapshot;
+    // Tipsy stores no step, so it gets today's default, which each body may divide.
+    if (one.file.ends_with(".tipsy")) later.settings["accuracy"] = "0.3";
+    check_same_run(simulation.snapshot(until), later, 1e-3);
   }
 }
 

@@ -118,8 +118,8 @@ TEST_CASE("Files that share a scene keep their softening") {
   };
   const std::string file = "[[component]]\nmodel = 'file'\npath = 'pair.csv'\n";
   CHECK(test::scene_from_text(file, {}, softened).softening == std::vector<double>{0.25, 7});
-  CHECK(test::scene_from_text(file + file + "position = [5, 0, 0]", {}, softened).settings.at("softening") ==
-        "0.25");
+  CHECK(test::scene_from_text(file + file + "position = [5, 0, 0]", {}, softened).softening ==
+        std::vector<double>{0.25, 7, 0.25, 7});
 }
 
 TEST_CASE("A mistake in a scene file is named with its line", "[sanitize]") {

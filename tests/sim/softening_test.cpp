@@ -235,7 +235,7 @@ TEST_CASE("The jerk is the rate of change of the softened acceleration", "[gpu][
       const auto accelerations_at = [&](double time) {
         Snapshot moved = system.bodies;
         for (const size_t i : all) moved.position[i] += time * moved.velocity[i];
-        return test::forces_in_double(moved, problem.softening, all).acceleration;
+        return test::exact_forces(moved, problem.softening, all).acceleration;
       };
       constexpr double kStep = 1e-6;
       std::vector<Vec3d> rates = accelerations_at(kStep);

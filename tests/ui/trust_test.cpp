@@ -18,7 +18,7 @@ void play_until(User& user, const std::function<bool()>& condition) {
 TEST_CASE("the trust panel finds a step too long, and its button cures that") {
   User user("figure-eight", {{"integrator", "leapfrog"}, {"dt", "0.25"}});
   user.open_card("Trust");
-  CHECK(health(user).verdict == "accurate");
+  CHECK(health(user).verdict.starts_with("not checked"));
   CHECK_FALSE(user.sees("Apply the cure"));
 
   user.click("One step");

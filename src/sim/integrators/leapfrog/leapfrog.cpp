@@ -50,6 +50,11 @@ class Rules final : public IntegratorRules {
     const double leniency = std::max(1.0, std::sqrt(system.effective_count / 5e4));
     step.offer(0.6 * leniency * length / (system.speed * std::sqrt(shrinkage)),
                fmt::format("to follow bodies that pass each other within the softening{}", when));
+    // Among few bodies, many come near the heaviest, and steps of their own would save little.
+    const double heaviest = std::ranges::max(system.sample, {}, &BodyState::mass).mass;
+    step.offer(std::max(0.3 * length * std::sqrt(length / (system.gravitational_constant * heaviest)),
+                        step.value * std::sqrt(static_cast<double>(system.massive_count) / 8192)),
+               "to follow orbits round the heaviest body");
     // In equilibrium the errors of bodies on their way in and out cancel. Far from it they do not.
     step.value /= 1 + 2.5 * std::clamp(std::abs(system.virial_ratio - 1) - 0.25, 0.0, 0.75);
     return step;
