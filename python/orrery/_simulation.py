@@ -156,7 +156,8 @@ class Simulation(_core.Simulation):
     def diagnostics(self) -> Diagnostics:
         """Costs one force evaluation."""
         fields = self._health()
-        return Diagnostics(**fields | {"checks": tuple(Check(*row) for row in fields["checks"])})
+        fields["checks"] = tuple(Check(*row) for row in fields["checks"])
+        return Diagnostics(**fields)
 
     @property
     def events(self) -> list[Event]:
