@@ -134,6 +134,8 @@ auto Simulation::guarded(Moment moment, const Work& work) {
 template <class Step>
 void Simulation::between_steps(int64_t max_steps, const Step& step) {
   guarded({}, [&] {
+    // An interruption may have left some.
+    if (backend_->has_lost_tracers()) remove_lost_tracers();
     settle_books();
     const bool merges = plan().settings.merge;
     for (const int64_t first = steps();;) {
@@ -181,14 +183,14 @@ void Simulation::follow_mergers(const MergerChange& change) {
   if (backend_->census().count == size()) return;
   recount();
   ledger_->book_mergers(change, backend_->clock());
-  for (const MergerEvent& event : change.events) log_.add(event, true, labels_);
+  log_.add(change.events, true, labels_);
 }
 
 void Simulation::remove_lost_tracers() {
   // Where there are no masses, the books are kept for the tracers.
   const std::optional before = statistics_.massive_count == 0 ? std::optional(diagnostics()) : std::nullopt;
   for (const Backend::Removal& removal : backend_->remove_lost())
-    log_.add(removal, removal.is_contact, labels_);
+    log_.add({static_cast<const MergerEvent*>(&removal), 1}, removal.is_contact, labels_);
   recount();
   if (before) ledger_->book_edit(*before, diagnostics(), backend_->clock(), plan());
   // With that tracer gone, the next step may be longer.
@@ -324,6 +326,7 @@ std::optional<Diagnostics> Simulation::settle_books() {
   if (ledger_->law() != plan().law())
     ledger_->book_edit(backend_->diagnostics({}, ledger_->law(), ledger_->terms()), *now, clock, plan());
   if (ledger_->method() != plan().method()) {
+    update_findings(*now);
     ledger_->change_method(*now, clock, plan());
     findings_ = findings_.handed_on();
     judged_after_ = configured_at_;
@@ -339,6 +342,7 @@ void Simulation::open_trials() {
       surveyed_at_step_ == steps() && statistics_.measurement.potential == plan().settings.potential;
   trials_.emplace(is_current ? statistics_ : measure_statistics(bodies({}), plan().pinned_settings()), plan(),
                   labels());
+  if (std::isnan(findings_.time)) findings_.time = time();
   earlier_findings_ = findings_;
   force_error_.reset();
 }
@@ -363,6 +367,21 @@ double Simulation::energy_error(Moment moment) {
   return health.energy_error;
 }
 
+// The trials also stand in for any earlier steps that went unchecked, as before a checkpoint.
+void Simulation::update_findings(double now, const EnergyErrors& energy) {
+  if (!energy.has_stepped || !trials_ || (now <= earlier_findings_.time && !force_error_)) return;
+  Findings found = trials_->findings(now - earlier_findings_.time, energy.own_energy,
+                                     force_error_.value_or(ForceError{}).median, control_);
+  if (force_error_) found.offer(Findings::kForces, judge_forces(*force_error_, plan()));
+  findings_ = found.after(earlier_findings_);
+  findings_.time = now;
+}
+
+void Simulation::update_findings(const Diagnostics& now) {
+  Health health;
+  update_findings(now.time, ledger_->audit(now, backend_->clock(), health));
+}
+
 Health Simulation::health(Moment moment) {
   // The forces are checked again whenever the run has doubled in length.
   const bool may_be_inexact =
@@ -377,12 +396,7 @@ Health Simulation::health(Moment moment) {
     force_error_ = error;
     forces_checked_at_ = steps();
   }
-  if (energy.has_stepped) {
-    Findings found = trials_->findings(health.now.time, energy.own_energy,
-                                       force_error_.value_or(ForceError{}).median, control_);
-    if (force_error_) found.offer(Findings::kForces, judge_forces(*force_error_, plan()));
-    findings_ = found.after(earlier_findings_);
-  }
+  update_findings(health.now.time, energy);
   judge(statistics_, plan(), energy, findings_, health);
   health.lagrangian_radii = backend_->lagrangian_radii();
   return health;
@@ -391,9 +405,11 @@ Health Simulation::health(Moment moment) {
 void Simulation::inherit_health(Simulation& before) {
   set_control(before.control_);
   const std::optional<Diagnostics> measured = before.settle_books();
+  const Diagnostics old = measured ? *measured : before.diagnostics();
+  before.update_findings(old);
   Ledger ledger = *before.ledger_;
   ledger.move_clock(before.backend_->clock(), backend_->clock());
-  ledger.book_edit(measured ? *measured : before.diagnostics(), diagnostics(), backend_->clock(), plan());
+  ledger.book_edit(old, diagnostics(), backend_->clock(), plan());
   ledger_ = ledger;
   findings_ = before.findings_;
   trials_.reset();

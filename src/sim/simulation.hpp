@@ -111,6 +111,8 @@ class Simulation {
   std::optional<Diagnostics> settle_books();
   EnergyErrors audit(Moment moment, Health& health, ForceError* error);
   void open_trials();
+  void update_findings(double now, const EnergyErrors& energy);
+  void update_findings(const Diagnostics& now);
   void merge_contacts();
   void follow_mergers(const MergerChange& change);
   void remove_lost_tracers();

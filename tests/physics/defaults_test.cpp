@@ -101,7 +101,8 @@ TEST_CASE("Binaries show that a crowd is of real stars, and chance pairs do not"
   const std::vector<double> lengths = softenings_in(simulation);
   CHECK(std::ranges::count(lengths, 0.0) == (binaries == 1 ? 2 : 6000));
   CHECK(lengths[0] + lengths[1] == 0);
-  CHECK(simulation.plan().integrator->name == "hermite");
+  if (binaries > 1) CHECK(simulation.plan().integrator->name == "hermite");
+  if (binaries == 1) CHECK_THAT(simulation.plan().choices[0].reason, ContainsSubstring("radau follows"));
 }
 
 TEST_CASE("Heavy bodies that only follow their orbits in a potential are point masses") {

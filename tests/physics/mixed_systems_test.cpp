@@ -146,6 +146,39 @@ TEST_CASE("A system comes out the same whatever stands beside it, and however it
   check(found);
 }
 
+TEST_CASE("Point masses beside a large galaxy are followed as well as alone, and it keeps its own steps",
+          "[gpu]") {
+  const PartType type = GENERATE(PartType::Moons, PartType::Disc, PartType::Tracers, PartType::Cluster);
+  CAPTURE(type);
+  Random random(5);
+  Composition alone;
+  alone.add(type, random);
+  const Snapshot right = brute_force(alone.bodies, right_softening(alone), kTime);
+  Composition both = alone;
+  both.add(PartType::Halo, random, {1e5, 3e4, 0}, {}, 1500);
+  Simulation simulation(both.bodies, {.device = each_device()});
+  CHECK(simulation.plan().integrator->name == "leapfrog");
+  CHECK(miss_of(alone, run_until(simulation, kTime), right, 1) < 3e-5);
+  const Health health = simulation.health(kTime);
+  CAPTURE(health.verdict, describe(health.checks));
+  CHECK(health.accurate);
+}
+
+TEST_CASE("A few bodies far from a galaxy of the same masses are point masses", "[gpu]") {
+  const size_t count = GENERATE(300, 20'000);
+  Snapshot bodies = figure_eight();
+  Snapshot galaxy = plummer_sphere(count);
+  for (size_t i = 0; i < count; ++i) {
+    galaxy.mass[i] = 1;
+    galaxy.position[i] = galaxy.position[i] * 1e4 + Vec3d{1e8, 0, 0};
+    galaxy.velocity[i] *= std::sqrt(static_cast<double>(count) / 1e4);
+  }
+  bodies.append(galaxy);
+  const Snapshot right = run(figure_eight(), {}, 1).end;
+  const Snapshot found = run(bodies, {.device = each_device()}, 1).end;
+  for (size_t i = 0; i < right.size(); ++i) CHECK(norm(found.position[i] - right.position[i]) < 1e-5);
+}
+
 TEST_CASE("Planets stay point masses among any number of grains or beside any number of stars") {
   const PartType type = GENERATE(PartType::Disc, PartType::Cluster, PartType::Halo);
   const size_t count = GENERATE(96, 97, 4093, 140'000);

@@ -110,3 +110,74 @@ TEST_CASE("A tracer that falls into a fixed point mass leaves the books in order
   REQUIRE(simulation.log().events().size() == 1);
   CHECK_FALSE(simulation.log().events()[0].other_id);
 }
+
+TEST_CASE("Many tracers fall in, at any outputs, and each is logged with its time and speed", "[gpu]") {
+  const SimulationSettings settings = each_integrator_and_device();
+  Snapshot bodies;
+  bodies.add(1, {}, {});
+  for (int k = 0; k < 12; ++k)
+    bodies.add(0, Vec3d{std::cos(k), std::sin(k), 0} * (k < 6 ? 1 : 1 + 1e-4 * k), {});
+  add_belt(bodies);
+  Simulation simulation(bodies, settings);
+  const double fall = std::numbers::pi / std::sqrt(8.0);
+  CHECK(run_until(simulation, fall - 1e-3).size() == bodies.size());
+  CHECK(run_until(simulation, fall + 5e-4).size() == bodies.size() - 6);
+  CHECK(run_until(simulation, 2).size() == bodies.size() - 12);
+  for (const Event& event : simulation.log().events()) {
+    CHECK_THAT(event.time, WithinRel(fall, 3e-3));
+    CHECK((event.speed > 1e3 && event.other_id == bodies.id[0]));
+  }
+}
+
+TEST_CASE("A tracer on a tight orbit is kept, however slow the others are", "[gpu]") {
+  const SimulationSettings settings = each_integrator_and_device();
+  Snapshot bodies;
+  bodies.add(1, {}, {});
+  add_belt(bodies);
+  bodies.add(0, {1e-6, 0, 0}, {0, 1e3, 0});
+  Simulation simulation(bodies, settings);
+  const Snapshot end = run_until(simulation, 3e-8);
+  REQUIRE(end.size() == bodies.size());
+  CHECK(norm(end.position.back() - Vec3d{std::cos(30.0), std::sin(30.0), 0} * 1e-6) < 1e-8);
+}
+
+TEST_CASE("Two light masses that cross each other's path fast never pass through", "[gpu]") {
+  SimulationSettings settings{.device = each_device(), .precision = "double", .merge = true};
+  settings.integrator = GENERATE("radau", "hermite");
+  for (int k = 0; k < 48; ++k) {
+    const double meeting = 1 + k / 48.0;
+    CAPTURE(settings.integrator, meeting);
+    const double c = std::cos(meeting), s = std::sin(meeting);
+    Snapshot bodies;
+    bodies.add(1, {}, {});
+    bodies.add(1e-15, {c, -s, 0}, {s, c, 0});
+    bodies.add(1e-15, {c, 0, -s}, {s, 0, c});
+    bodies.radius = {0, 1e-5, 1e-5};
+    if (k % 4 == 0) add_belt(bodies);
+    Simulation simulation(bodies, settings);
+    REQUIRE(run_until(simulation, 2.1).size() == bodies.size() - 1);
+  }
+}
+
+TEST_CASE("A distant star does not make a planet touch its sun") {
+  Snapshot bodies = asteroid_belt(0);
+  bodies.add(1, {3e5, 0, 0}, {});
+  Simulation simulation(bodies, {.merge = true});
+  CHECK(run_until(simulation, 1).size() == bodies.size());
+}
+
+TEST_CASE("A softening or a step that spoils one flyby among many tracers is found") {
+  Snapshot bodies = visitors(std::array{3.0}, 0);
+  for (int k = 0; k < 200; ++k) {
+    Snapshot one;
+    one.add(0, Vec3d{std::cos(k), std::sin(k), 0} * 0.64, Vec3d{-std::sin(k), std::cos(k), 0} * 1.25);
+    bodies.append(one);
+  }
+  const auto verdict = [&](const SimulationSettings& settings) {
+    Simulation simulation(bodies, settings);
+    return health_at(simulation, 5).verdict;
+  };
+  CHECK(verdict({}) == "accurate");
+  CHECK_THAT(verdict({.softening = 2e-4}), ContainsSubstring("the softening changes"));
+  CHECK_THAT(verdict({.integrator = "leapfrog", .dt = 2e-3}), ContainsSubstring("the steps are too long"));
+}

@@ -88,3 +88,27 @@ TEST_CASE("A hidden fault lasts through a restart, and is inherited after its cu
   CHECK(health_at(resumed, 90).verdict ==
         "accurate since the settings last changed; the earlier steps were not accurate");
 }
+
+TEST_CASE("A hidden fault is found even if nobody looked before the restart or the cure") {
+  Simulation simulation(asteroid_belt(3), {.integrator = "leapfrog", .dt = 0.8});
+  simulation.advance(100);
+  CHECK(is_hidden_fault(resume(simulation.snapshot(), "cpu").health()));
+  simulation.configure({.integrator = "leapfrog"});
+  CHECK(health_at(simulation, 90).inherits_a_fault);
+}
+
+TEST_CASE("A boiled cluster is found among many that are loose") {
+  Snapshot bodies;
+  for (int k = 0; k < 20; ++k) {
+    Snapshot cluster = plummer_sphere(k == 19 ? 200 : 60, k + 1);
+    const double size = k == 19 ? 1 : 16;
+    const Vec3d out{std::cos(0.3 * k), std::sin(0.3 * k), 0};
+    for (size_t i = 0; i < cluster.size(); ++i) {
+      cluster.position[i] = cluster.position[i] * size + out * 1e5;
+      cluster.velocity[i] = cluster.velocity[i] / std::sqrt(size) + Vec3d{-out.y, out.x, 0} * 300;
+    }
+    bodies.append(cluster);
+  }
+  CHECK(is_hidden_fault(
+      health_after(bodies, {.dt = 0.3, .softening = 0.02, .potential = "logarithmic(speed=300)"}, 30)));
+}

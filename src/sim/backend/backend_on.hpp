@@ -53,19 +53,7 @@ class BackendOn final : public Backend {
 
   void change_solver(Plan plan) override { dynamics_->plan = std::move(plan); }
 
-  void advance(int64_t max_steps, double until) override {
-    losses_.clear();
-    try {
-      integrator().advance(max_steps, until);
-    } catch (const Stall& stall) {
-      const size_t tracer = std::max(stall.body, stall.partner);
-      if (tracer < bodies_.massive_count() || bodies_.size() == 1) throw;
-      const size_t partner = std::min(stall.body, stall.partner);
-      const Vec3d frame = partner == tracer ? Vec3d{} : exec_.read(bodies_.velocity() + partner);
-      losses_ = {{tracer, partner, std::fmax(stall.time, clock_.time),
-                  norm(exec_.read(bodies_.velocity() + tracer) - frame), false}};
-    }
-  }
+  void advance(int64_t max_steps, double until) override { integrator().advance(max_steps, until); }
 
   bool has_lost_tracers() const override { return !losses_.empty(); }
 
@@ -236,11 +224,7 @@ class BackendOn final : public Backend {
 
   std::unique_ptr<Dynamics> prepare(const Plan& plan, Archive& archive) {
     auto dynamics = std::make_unique<Dynamics>(exec_, plan);
-    if constexpr (Exec::kIsGpu) {
-      dynamics->integrator = plan.integrator->on_gpu(system(*dynamics));
-    } else {
-      dynamics->integrator = plan.integrator->on_cpu(system(*dynamics));
-    }
+    dynamics->integrator = make_integrator(system(*dynamics));
     dynamics->integrator->restore(archive);
     return dynamics;
   }

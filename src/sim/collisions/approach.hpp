@@ -4,6 +4,9 @@
 
 namespace orrery::collisions {
 
+// A whole step that ends at a contact leaves this share of the pair's own step for the merger to find it in.
+inline constexpr double kHorizonShare = 1.0 / 8;
+
 // One body's motion relative to another, over a step that resolves it.
 struct Approach {
   Vec3d position;
@@ -39,6 +42,13 @@ struct Approach {
         touches(step) ? step
                       : first_time(step, [&](double t) { return dot(position_at(t), velocity_at(t)) > 0; });
     return touches(nearest) ? first_time(nearest, touches) : INFINITY;
+  }
+
+  // When to end a whole step for that contact. It always advances, in case they only graze, but never so far
+  // that they could pass through each other.
+  ORRERY_HD double time_to_stop(double contact, double step) const {
+    const double least = std::fmin(kHorizonShare / 2 * step, contact / (4 * norm(velocity)));
+    return std::fmax(time_of_contact(contact, step), least);
   }
 };
 

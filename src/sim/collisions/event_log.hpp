@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <span>
 
 #include "sim/diagnostics/diagnostics.hpp"
 
@@ -29,15 +31,26 @@ class EventLog {
   }
 
   // A body that is its own survivor had no partner.
-  void add(const MergerEvent& event, bool is_merger, const Labels& labels) {
-    const auto id_of = [&](uint32_t row) {
-      if (!labels.name.empty() && !labels.name[row].empty()) names_[labels.id[row]] = labels.name[row];
-      return labels.id[row];
-    };
-    events_.push_back(
-        {is_merger, event.time, id_of(event.row),
-         event.survivor_row != event.row ? std::optional(id_of(event.survivor_row)) : std::nullopt,
-         event.mass, event.survivor_mass, event.relative_speed});
+  void add(std::span<const MergerEvent> found, bool is_merger, const Labels& labels) {
+    const size_t first = events_.size();
+    events_.resize(first + found.size());
+    // With nothing else in this loop, the processor waits for many scattered ids at once.
+    std::ranges::transform(found, events_.data() + first, [&](const MergerEvent& event) {
+      return Event{
+          is_merger,
+          event.time,
+          labels.id[event.row],
+          event.survivor_row != event.row ? std::optional(labels.id[event.survivor_row]) : std::nullopt,
+          event.mass,
+          event.survivor_mass,
+          event.relative_speed};
+    });
+    if (labels.name.empty()) return;
+    for (const MergerEvent& event : found) {
+      for (const uint32_t row : {event.row, event.survivor_row}) {
+        if (!labels.name[row].empty()) names_[labels.id[row]] = labels.name[row];
+      }
+    }
   }
 
  private:

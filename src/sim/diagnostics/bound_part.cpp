@@ -16,8 +16,7 @@ struct PairSums {
 };
 
 PairSums sum_pairs(const survey::Population& population, const survey::Survey& survey, const Plan& plan) {
-  const auto kernel =
-      plan.law().softening_kernel == "spline" ? SofteningKernel::Spline : SofteningKernel::Plummer;
+  const SofteningKernel kernel = kernel_named(plan.law().softening_kernel);
   const std::vector<Member>& sample = population.sample;
   std::vector<double> lengths;
   lengths.reserve(sample.size());
@@ -70,7 +69,9 @@ BoundPart::BoundPart(const survey::Population& population, const Statistics& sys
     speeds2.push_back(norm2(member.velocity - population.velocity));
     twice_kinetic += population.sample_gain * member.mass * speeds2.back();
   }
-  binding_energy = -g * sums.potential / 2;
+  const double outer = outer_virial(population, system, plan);
+  // What it sits in may hold it too, as a halo holds a bulge.
+  binding_energy = -(g * sums.potential + std::min(outer, 0.0)) / 2;
   // By the median, which escapers and binaries do not move.
   is_bound = population.mass * quantile(speeds2, 0.5) / 2 < -2 * g * sums.potential;
   crossing_time = 2 * population.radius * std::sqrt(2 * population.radius / (g * population.mass));
@@ -78,11 +79,10 @@ BoundPart::BoundPart(const survey::Population& population, const Statistics& sys
   const double lost = 1 - sums.virial / sums.sharp_virial;
   if (!(lost > 0.05) || population.count <= kMostPointMasses) return;
   // A model that was built for its softening is in balance with it.
-  const double outer = outer_virial(population, system, plan);
   const double softened = twice_kinetic / -(g * sums.virial + outer);
   const double sharp = twice_kinetic / -(g * sums.sharp_virial + outer);
   // The pull of other parts is known only roughly.
-  const double margin = 0.15 + 0.5 * std::min(std::abs(outer / (g * sums.sharp_virial)), 1.0);
+  const double margin = 0.15 + 1.5 * std::min(std::abs(outer / (g * sums.sharp_virial)), 1.0);
   const bool is_upset = !(softened > 0) || (softened - 1 > margin && softened - 1 > std::abs(sharp - 1)) ||
                         (softened < 0.7 && lost > 0.6);
   if (is_upset) lost_to_softening = softened > 0 && sharp > 0 ? 1 - sharp / softened : lost;

@@ -1,8 +1,45 @@
 #include "sim/diagnostics/rerun.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace orrery {
+
+std::string counted(size_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+RunOnTrial::RunOnTrial(Statistics surveyed, Plan chosen, const Labels& labels)
+    : system(std::move(surveyed)), plan(std::move(chosen)) {
+  const auto name = [&](uint32_t i) { names.emplace(i, labels.describe(i)); };
+  for (const survey::SampledOrbit& orbit : survey().orbits) {
+    name(orbit.body);
+    name(orbit.host);
+  }
+  for (const survey::Population& population : survey().populations) name(population.sample[0].index);
+}
+
+std::string RunOnTrial::name_of(const survey::Population& population) const {
+  const std::string& first = name_of(population.sample[0].index);
+  return population.count == 1 ? first : fmt::format("{} and the {} like it", first, population.count - 1);
+}
+
+SimulationSettings RunOnTrial::settings_for(size_t count) const {
+  SimulationSettings settings = plan.pinned_settings();
+  const bool is_small = count < 2048;
+  settings.device = is_small ? "cpu" : plan.device.name();
+  settings.threads = is_small ? 1 : plan.settings.threads;
+  settings.solver = plan.solver->all_pairs ? "direct" : "auto";
+  settings.softening.reset();
+  settings.merge = false;
+  return settings;
+}
+
+std::vector<survey::Member> RunOnTrial::as_softened(std::vector<survey::Member> bodies) const {
+  for (survey::Member& member : bodies) member.stated_softening = plan.softening_of(member, survey());
+  return bodies;
+}
 
 Simulation* Rerun::after(double elapsed, int64_t most_steps, WorkControl* control) {
   if (!simulation_) {

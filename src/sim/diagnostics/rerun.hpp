@@ -1,8 +1,36 @@
 #pragma once
 
+#include <map>
+#include <numbers>
+
 #include "sim/simulation.hpp"
 
 namespace orrery {
+
+inline constexpr double kRevolution = 2 * std::numbers::pi;
+inline constexpr int64_t kMostTrialSteps = 4000;
+
+// For a body's place, as a share of its orbit's size, and for the energy of one body's path.
+inline constexpr double kOrbitLimit = 1e-2;
+
+std::string counted(size_t count, std::string_view one, std::string_view many);
+
+// The run that trials stand in for.
+struct RunOnTrial {
+  RunOnTrial(Statistics surveyed, Plan chosen, const Labels& labels);
+
+  const survey::Survey& survey() const { return *system.survey; }
+  // Of a body in a sampled orbit, or of the first of a population's sample.
+  const std::string& name_of(uint32_t index) const { return names.at(index); }
+  std::string name_of(const survey::Population& population) const;
+  // For this many of its bodies.
+  SimulationSettings settings_for(size_t count) const;
+  std::vector<survey::Member> as_softened(std::vector<survey::Member> bodies) const;
+
+  Statistics system;
+  Plan plan;
+  std::map<uint32_t, std::string> names;
+};
 
 // Some of a run's bodies by themselves, from where they were surveyed. It starts when it is first asked.
 class Rerun {

@@ -4,8 +4,6 @@
 // put on trial: a few bodies are run again by themselves, with the run's own settings, where their error can
 // be seen.
 
-#include <functional>
-
 #include "core/work_control.hpp"
 #include "sim/diagnostics/verdict.hpp"
 
@@ -20,7 +18,7 @@ class Trials {
   ~Trials();
 
   // `energy_error` is the run's, as an energy, and `force_error` that of a typical body, as a share.
-  Findings findings(double time, double energy_error, double force_error, WorkControl* control);
+  Findings findings(double elapsed, double energy_error, double force_error, WorkControl* control);
 
  private:
   struct Cases;

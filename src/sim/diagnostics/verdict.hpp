@@ -16,6 +16,7 @@ struct Findings {
 
   std::array<Finding, kTopics> on{};  // each has no `what` until it is checked
   int64_t inherits_a_fault = 0;
+  double time = NAN;  // up to which the steps have been checked
 
   // Keeps the worse of the two.
   void offer(Topic topic, Finding finding);
@@ -36,6 +37,7 @@ struct Findings {
       field(name + "_fault", self.on.at(k).fault);
     }
     field("inherits_a_fault", self.inherits_a_fault);
+    field("time", self.time);
   }
 };
 

@@ -23,7 +23,7 @@ class DeviceTerms {
 
 template <class Exec>
 Softening softening_under(const ForceLaw& law, const Particles<Exec>& bodies) {
-  const auto kernel = law.softening_kernel == "spline" ? SofteningKernel::Spline : SofteningKernel::Plummer;
+  const SofteningKernel kernel = kernel_named(law.softening_kernel);
   if (law.has_own_softenings == 0) return {law.softening, nullptr, kernel};
   return {bodies.largest_softening(), bodies.find(kSofteningColumn), kernel};
 }

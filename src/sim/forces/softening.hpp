@@ -4,6 +4,7 @@
 // -GM / length at a distance of zero.
 
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 #include "exec/rsqrt.hpp"
@@ -11,6 +12,10 @@
 namespace orrery {
 
 enum class SofteningKernel : uint8_t { Plummer, Spline };
+
+inline SofteningKernel kernel_named(std::string_view name) {
+  return name == "spline" ? SofteningKernel::Spline : SofteningKernel::Plummer;
+}
 
 // The spline is exactly Newtonian beyond this many softening lengths.
 inline constexpr double kSplineSupport = 2.8;

@@ -15,6 +15,16 @@ struct System {
   Particles<Exec>& bodies;
   Clock& clock;
   std::vector<Loss>& losses;  // `advance` returns as soon as it has added any
+
+  // A simulation cannot be left with no bodies.
+  void report(std::vector<Loss> found) const {
+    if (found.size() == bodies.size()) throw Stall{found[0].tracer, found[0].partner};
+    losses = std::move(found);
+  }
+
+  // On a body that is taking very many steps. A tracer on a tight orbit holds up no other body, and is
+  // followed, unless friction may be dragging it ever further in.
+  bool gives_up_on(bool is_tracer) const { return !is_tracer || forces.terms().has_dissipation; }
 };
 
 // Neither a constructor nor `restore` does heavy work or changes the bodies, so that a change of settings
@@ -62,6 +72,15 @@ class Integrator {
 template <template <class> class Method, class Exec>
 std::unique_ptr<Integrator<Exec>> construct(const System<Exec>& system) {
   return std::make_unique<Method<Exec>>(system);
+}
+
+template <class Exec>
+std::unique_ptr<Integrator<Exec>> make_integrator(const System<Exec>& system) {
+  if constexpr (Exec::kIsGpu) {
+    return system.plan.integrator->on_gpu(system);
+  } else {
+    return system.plan.integrator->on_cpu(system);
+  }
 }
 
 // Steps of one length. Time is counted in steps from an anchor, so that rounding does not pile up.

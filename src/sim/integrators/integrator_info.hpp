@@ -38,6 +38,14 @@ struct Advice {
   SettingsText cure;
 };
 
+struct IntegratorInfo;
+
+// What follows the point masses among softened bodies.
+struct InnerMethod {
+  const IntegratorInfo* integrator;
+  double accuracy;
+};
+
 // An integrator's defaults and advice. Each reads the parts of the plan that are decided before it.
 class IntegratorRules {
  public:
@@ -46,6 +54,12 @@ class IntegratorRules {
   // Zero if the steps are not to adapt.
   virtual Reasoned<double> accuracy(const Statistics& system, const Plan& plan) const = 0;
   virtual Reasoned<double> step(const Statistics& system, const Plan& plan) const = 0;
+
+  // If it leaves an orbit of point masses, with this time for one radian, to another integrator.
+  virtual std::optional<InnerMethod> hands_over(const Statistics& /*system*/, const Plan& /*plan*/,
+                                                double /*orbit_time*/) const {
+    return {};
+  }
 
   // These two may read only the numbers of bodies, since those alone are always up to date.
   virtual bool fills_a_gpu(const Statistics& system) const = 0;

@@ -16,13 +16,16 @@ using survey::SampledOrbit;
 
 // Beyond this many softened bodies, the steps of a few point masses do not justify a sum over all pairs.
 constexpr size_t kMostSoftenedInCluster = 16384;
+// Up to this many cost little more by the point masses' integrator than by their own.
+constexpr size_t kFewestInCrowd = 1024;
 
 // Whether some body with mass is on a tight orbit that its softening leaves alone.
 template <class Length>
-bool has_sharp_orbit(const Statistics& system, const Length& softening_of) {
+bool has_sharp_orbit(const Statistics& system, const Length& softening_of, bool is_softened = false) {
   return std::ranges::any_of(system.survey->orbits, [&](const SampledOrbit& orbit) {
-    return orbit.is_tight() && orbit.bodies[1].mass > 0 &&
-           std::max(softening_of(orbit.bodies[0]), softening_of(orbit.bodies[1])) < orbit.size / 20;
+    const double length = std::max(softening_of(orbit.bodies[0]), softening_of(orbit.bodies[1]));
+    return orbit.is_tight() && orbit.bodies[1].mass > 0 && length < orbit.size / 20 &&
+           (length > 0 || !is_softened);
   });
 }
 
@@ -47,6 +50,11 @@ double fastest_satellite_time(const Statistics& system) {
   return time;
 }
 
+InnerMethod inner_method(size_t point_masses, double accuracy) {
+  if (point_masses <= kMostPointMasses) return {&integrator_for(Regime::FewBody), accuracy * 2 / 3};
+  return {&integrator_for(Regime::Collisional), accuracy / 12};
+}
+
 Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings) {
   if (system.is_few()) return {Regime::FewBody, "a few masses can be followed to rounding error"};
   const survey::Survey& survey = *system.survey;
@@ -63,11 +71,19 @@ Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& s
       in_crowds += population.count;
     }
   }
-  const bool has_orbits = has_sharp_orbit(system, [&](const Member& member) {
+  const auto softening_of = [&](const Member& member) {
     return settings.softening.value_or(survey.softening_of(member, survey::Reading::AsSurveyed));
-  });
+  };
+  const bool has_orbits = has_sharp_orbit(system, softening_of);
   if (softened > 0 && !has_orbits && in_crowds == 0)
     return {Regime::Collisionless, "softened bodies have no close encounters"};
+  const size_t point_masses = system.massive_count - softened + survey.point_masses.size();
+  if (softened > std::max(kFewestInCrowd, point_masses) && point_masses <= kMostPaired && !settings.merge &&
+      !has_sharp_orbit(system, softening_of, true)) {
+    return {Regime::Collisionless,
+            fmt::format("most bodies are softened; {} follows the point masses among them",
+                        inner_method(point_masses, 1).integrator->name)};
+  }
   if (system.massive_count > kMostInStarCluster ||
       softened > std::max(kMostSoftenedInCluster, system.massive_count - softened))
     return {Regime::Collisionless, "there are too many bodies to sum every pair"};
@@ -79,6 +95,16 @@ Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& s
 
 Reasoned<double> default_merge_radius(const Statistics& system) {
   if (system.has_radii) return {0, "the bodies have radii of their own"};
+  // A distant companion makes a system wide, but not the bodies in its parts.
+  double smallest = INFINITY;
+  for (const Population& part : system.survey->populations) {
+    if (part.is_self_gravitating && part.radius > 0) smallest = std::min(smallest, part.radius);
+  }
+  for (const SampledOrbit& orbit : system.survey->orbits) {
+    if (!orbit.is_among_many && orbit.size > 0) smallest = std::min(smallest, orbit.size);
+  }
+  if (30 * smallest < system.half_mass_radius)
+    return {1e-3 * smallest, "the bodies have no radii, so 1e-3 of the smallest orbit or bound part"};
   return {1e-4 * system.half_mass_radius, "the bodies have no radii, so 1e-4 of the system's"};
 }
 

@@ -15,6 +15,12 @@ struct DefaultSoftening {
   std::string reason;
 };
 
+// Up to this many point masses among softened bodies are followed pair by pair.
+inline constexpr size_t kMostPaired = 4096;
+
+// For an `accuracy` of the softened bodies' integrator.
+InnerMethod inner_method(size_t point_masses, double accuracy);
+
 DefaultSoftening default_softening(const Statistics& system, const SimulationSettings& settings);
 Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings);
 Reasoned<double> default_merge_radius(const Statistics& system);

@@ -92,9 +92,9 @@ DefaultSoftening default_softening(const Statistics& system, const SimulationSet
   if (is_one_length(all))
     return {all.back().largest, false, reading, text(all.back().largest),
             reason_for(*system.survey, settings, false)};
+  const double least = std::ranges::min(all, {}, &Lengths::least).least;
   return {usual_length(all), true, reading,
-          fmt::format("{} to {}", text(std::ranges::min(all, {}, &Lengths::least).least),
-                      text(all.back().largest)),
+          fmt::format("{} to {}", least > 0 ? text(least) : "0", text(all.back().largest)),
           reason_for(*system.survey, settings, true)};
 }
 

@@ -26,7 +26,8 @@ Plan restore_plan(const Statistics& system, const SettingsText& stored, const Se
   Plan before = choose_plan(system, anywhere);
   before.settings = earlier;
   before.settings.device.clear();
-  if (automatic.contains("precision")) before.suited_precision.value = before.solver_options.precision;
+  if (automatic.contains("precision"))
+    before.suited_precision.value = precision_named(automatic.at("precision"));
 
   const std::string kept = "as chosen for the run that was saved";
   before.suited_precision.reason = kept;

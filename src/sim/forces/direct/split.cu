@@ -14,7 +14,7 @@ constexpr unsigned kThreads = kWarps * kWarpSize;
 constexpr unsigned kTile = 1024;
 
 template <class Field, class Real = typename Field::Real>
-__global__ __launch_bounds__(kThreads) void split_kernel(ForceRequest request, unsigned first_target) {
+__global__ __launch_bounds__(kThreads) void split_kernel(unsigned first_target, ForceRequest request) {
   __shared__ ScaledBody<Real> tile[kTile];
   const Scaling<Real> scaling = scaling_for_block<Real>(request);
   const Points targets = request.targets();
@@ -56,7 +56,7 @@ class SplitSolver final : public ForceSolver {
     with_field_type<Real>(request, [&]<class Field>(Field) {
       for (unsigned first = 0; first < targets; first += step) {
         exec_.launch(split_kernel<Field>, divide_up(std::min(step, targets - first), kWarps), kThreads, 0,
-                     request, first);
+                     first, request);
         if (step < targets) exec_.yield(static_cast<double>(first) / targets);
       }
     });

@@ -4,6 +4,8 @@
 // will touch within their next. A tracer that does is lost. Two masses end the span there, and merge before
 // the next.
 
+#include <bit>
+
 #include "sim/collisions/approach.hpp"
 #include "sim/integrators/hermite/hermite_passes.hpp"
 #include "sim/integrators/spans.hpp"
@@ -11,12 +13,15 @@
 namespace orrery::hermite {
 
 // A tracer's hit is a time in its upper bits and a slot in its lower ones, so that the earliest is the least.
+// Its speed is kept in the same way, as the leading bits of a float.
 inline constexpr int kSlotBits = 30;
 inline constexpr int kDroppedBits = 17;
 
 struct Cut {
   Tick time = kNoTick;
   Tick step = kNoTick;  // the shortest in which a contact was found
+
+  ORRERY_HD bool stops(Tick block) const { return time < kSpanTicks && block >= time; }
 };
 
 struct Watch {
@@ -29,7 +34,7 @@ struct Watch {
   Tick* next_look;  // before which nothing can come near
   uint8_t* is_looking;
   Tick* hit;
-  double* hit_speed;
+  Tick* hit_speed;
   Cut* cut;
   double accuracy;
 };
@@ -37,7 +42,7 @@ struct Watch {
 struct StartWatch : Watch {
   ORRERY_HD void operator()(size_t slot) const {
     next_look[slot] = 0;
-    hit[slot] = kNoTick;
+    hit[slot] = hit_speed[slot] = kNoTick;
     if (slot == 0) *cut = {};
   }
 };
@@ -52,7 +57,7 @@ struct Locate : Watch {
     // Over longer than a fifth of its time scale, its path would bend too much to be foreseen.
     if (looks) next_look[slot] = now + static_cast<Tick>(std::fmin(0.2 / accuracy, 64.0)) * stars.step[slot];
     if (slot >= radii.massive_count) return;
-    const double h = static_cast<double>(static_cast<int64_t>(since)) * stars.tick;
+    const double h = stars.time_since_step(slot, now);
     position[slot] = stars.position_after(slot, h);
     velocity[slot] = stars.velocity_after(slot, h);
   }
@@ -103,29 +108,30 @@ struct Look : Watch {
     const Tick now = block->time;
     const Derivatives& own = stars.memory[slot].last;
     const Derivatives& other = stars.memory[j].last;
-    const double since =
-        static_cast<double>(static_cast<int64_t>(now - (stars.due[j] - stars.step[j]))) * stars.tick;
+    const double since = stars.time_since_step(j, now);
     const collisions::Approach approach{
         stars.position[slot] - position[j], stars.velocity[slot] - velocity[j],
         own.acceleration - other.acceleration - since * other.jerk, own.jerk - other.jerk};
     const double time = approach.time_of_contact(contact, step);
     if (!(time <= step)) return;
-    const auto ticks = static_cast<Tick>(time / stars.tick);
     if (slot < radii.massive_count) {
-      const Tick least = stars.step[slot] / 16 + 1;
-      atomic_min(&cut->time, now + (ticks > least ? ticks : least));
+      atomic_min(&cut->time, now + 1 + static_cast<Tick>(approach.time_to_stop(contact, step) / stars.tick));
       atomic_min(&cut->step, stars.step[slot]);
       return;
     }
-    const Tick found = (now + ticks) >> kDroppedBits << kSlotBits | j;
-    if (found < atomic_min(hit + slot, found)) hit_speed[slot] = norm(approach.velocity_at(time));
+    const Tick when = (now + static_cast<Tick>(time / stars.tick)) >> kDroppedBits << kSlotBits;
+    // In units of the span, which keeps it within a float's range.
+    const auto speed =
+        static_cast<float>(norm(approach.velocity_at(time)) * (stars.tick * kSpanTicks / contact));
+    atomic_min(hit + slot, when | j);
+    atomic_min(hit_speed + slot, when | std::bit_cast<uint32_t>(speed) >> 2);
   }
 };
 
 // The blocks at and after a cut do nothing.
 struct StopAtCut : Watch {
   ORRERY_HD void operator()(size_t /*one*/) const {
-    if (cut->time < kSpanTicks && block->time >= cut->time) block->time = kNoTick;
+    if (cut->stops(block->time)) block->time = kNoTick;
   }
 };
 
@@ -133,6 +139,7 @@ struct FallDue : Watch {
   Tick time;
 
   ORRERY_HD void operator()(size_t slot) const {
+    if (stars.due[slot] == kNoTick) return;
     stars.step[slot] -= stars.due[slot] - time;
     stars.due[slot] = time;
   }
@@ -143,6 +150,21 @@ struct FlagHit {
   uint8_t* flags;
 
   ORRERY_HD void operator()(size_t slot) const { flags[slot] = hit[slot] != kNoTick ? 1 : 0; }
+};
+
+struct ReadHit : Watch {
+  const uint32_t* slots;
+  Loss* losses;
+
+  ORRERY_HD void operator()(size_t k) const {
+    constexpr Tick kLowBits = (Tick{1} << kSlotBits) - 1;
+    const size_t slot = slots[k];
+    const size_t partner = hit[slot] & kLowBits;
+    const double time = static_cast<double>(hit[slot] >> kSlotBits << kDroppedBits) * stars.tick;
+    const auto speed = std::bit_cast<float>(static_cast<uint32_t>(hit_speed[slot] & kLowBits) << 2);
+    losses[k] = {slot, partner, stars.start_time + time,
+                 speed * (radii(slot) + radii(partner)) / (stars.tick * kSpanTicks), true};
+  }
 };
 
 template <class Exec>
@@ -190,20 +212,16 @@ class ContactWatch {
   Cut cut() { return system_.exec.read(cut_.data()); }
   void make_all_due(Tick time) { system_.exec.for_each(system_.bodies.size(), FallDue{watch_, time}); }
 
-  std::vector<Loss> losses() {
+  void add_losses(std::vector<Loss>& losses) {
     Exec& exec = system_.exec;
     const size_t count = system_.bodies.size();
-    if (system_.bodies.tracer_count() == 0) return {};
+    if (system_.bodies.tracer_count() == 0) return;
     exec.for_each(count, FlagHit{hit_.data(), flags_.data()});
-    lost_.resize(select_flagged(exec, flags_.data(), count, lost_.resize(count)));
-    std::vector<Loss> losses;
-    for (const uint32_t slot : lost_.download(exec)) {
-      const Tick hit = exec.read(hit_.data() + slot);
-      const double time = static_cast<double>(hit >> kSlotBits << kDroppedBits) * watch_.stars.tick;
-      losses.push_back({slot, hit % (Tick{1} << kSlotBits), watch_.stars.start_time + time,
-                        exec.read(hit_speed_.data() + slot), true});
-    }
-    return losses;
+    const size_t lost = select_flagged(exec, flags_.data(), count, lost_.resize(count));
+    if (lost == 0) return;
+    const Buffer<Loss, Exec> found(lost);
+    exec.for_each(lost, ReadHit{watch_, lost_.data(), found.data()});
+    std::ranges::copy(found.download(exec), std::back_inserter(losses));
   }
 
  private:
@@ -214,7 +232,7 @@ class ContactWatch {
   Buffer<Tick, Exec> next_look_;
   Buffer<uint8_t, Exec> flags_;
   Buffer<Tick, Exec> hit_;
-  Buffer<double, Exec> hit_speed_;
+  Buffer<Tick, Exec> hit_speed_;
   Buffer<Cut, Exec> cut_;
   Buffer<uint32_t, Exec> lost_;
 };

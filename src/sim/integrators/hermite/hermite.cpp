@@ -36,6 +36,9 @@ class Rules final : public IntegratorRules {
     step.offer(plan.terms.orbital_time(system.sample, system.time));
     if (system.has_dominant_masses) step.offer(system.light_body_time / 4);
     step.offer(64 * fastest_satellite_time(system));
+    for (const survey::SampledOrbit& orbit : system.survey->orbits) {
+      if (!orbit.is_among_many && orbit.bodies[1].mass > 0) step.offer(64 * orbit.time);
+    }
     // A power of two, so that whole times fall on whole steps.
     return {std::ldexp(1.0, std::ilogb(step.value)), "the longest; each body halves it as often as it needs"};
   }

@@ -11,25 +11,11 @@
 #include <array>
 #include <cstring>
 
-#include "exec/greatest.hpp"
 #include "sim/integrators/hermite/contact_watch.hpp"
+#include "sim/integrators/hermite/stalls.hpp"
 
 namespace orrery {
 namespace hermite {
-
-struct InverseStep {
-  const Memory* memory;
-  ORRERY_HD double operator()(size_t slot) const { return 1 / memory[slot].wanted_step; }
-};
-
-struct TidalStrength {
-  Stars stars;
-  size_t target;
-  ORRERY_HD double operator()(size_t slot) const {
-    const double distance = norm(stars.position[slot] - stars.position[target]);
-    return slot == target ? 0 : stars.mass[slot] / (distance * distance * distance);
-  }
-};
 
 struct Speed2 {
   const Vec3d* velocity;
@@ -164,7 +150,8 @@ class Hermite final : public Integrator<Exec> {
                                step_.resize(count),
                                work_.resize(count),
                                system_.clock.time,
-                               span / hermite::kSpanTicks};
+                               span / hermite::kSpanTicks,
+                               is_stuck_.resize(count)};
     Block* const first = queue_.resize(1)->data();
     if (!sum_) sum_.emplace(system_.forces.make_jerk_sum());
     Predict predict{stars, sum_->prepare(bodies.sources(), count, system_.forces.softening(bodies)),
@@ -183,6 +170,7 @@ class Hermite final : public Integrator<Exec> {
       exec.copy(start_.resize(1), &start, 1);
       if (remembered_.size() > 0) watch_.look(start_.data(), first, true);
     }
+    Attempt attempt{span};
     for (size_t taken = kQueued;; taken += kQueued) {
       for (size_t k = 0; k < kQueued; ++k) {
         predict.block = correct.block = first + k;
@@ -191,18 +179,27 @@ class Hermite final : public Integrator<Exec> {
       }
       queue = exec.read(queue_.data());
       const double done = static_cast<double>(queue.back().time) / hermite::kSpanTicks;
-      const bool is_stuck = std::ranges::min(queue, {}, &Block::stuck).stuck != hermite::kNoSlot;
-      if (is_stuck || (taken >= kTrialBlocks && static_cast<double>(taken) > done * kMostBlocks))
-        throw stall(stars, stars.start_time + static_cast<double>(queue.front().time) * stars.tick);
+      const bool is_endless = taken % kTrialBlocks == 0 && static_cast<double>(taken) > done * kMostBlocks;
+      if (std::ranges::any_of(queue, &Block::has_stuck) ||
+          (is_endless && hermite::give_up_on_busiest(system_, stars))) {
+        const Tick now = std::ranges::max(queue, {}, [](const Block& block) {
+                           return block.active > 0 ? block.time : 0;
+                         }).time;
+        hermite::set_aside_stuck(system_, bodies, stars, now, attempt.losses);
+        if (queue.back().time <= hermite::kSpanTicks) {
+          const Tick next = hermite::earliest_due(exec, count, stars.due);
+          queue.back().time = watches && watch_.cut().stops(next) ? hermite::kNoTick : next;
+        }
+        queue.back().has_stuck = 0;
+      }
       if (queue.back().time > hermite::kSpanTicks) break;
       exec.yield(done);
       queue = {queue.back()};
       exec.copy(queue_.data(), &queue, 1);
     }
 
-    Attempt attempt{span};
     if (const hermite::Cut cut = watches ? watch_.cut() : hermite::Cut{}; cut.step != hermite::kNoTick) {
-      attempt.contact_horizon = static_cast<double>(cut.step) * stars.tick / 8;
+      attempt.contact_horizon = static_cast<double>(cut.step) * stars.tick * collisions::kHorizonShare;
       if (cut.time < hermite::kSpanTicks) {
         attempt.length = static_cast<double>(cut.time) * stars.tick;
         watch_.make_all_due(cut.time);
@@ -212,7 +209,7 @@ class Hermite final : public Integrator<Exec> {
         block_step(predict, correct);
       }
     }
-    if (watches) attempt.losses = watch_.losses();
+    if (watches) watch_.add_losses(attempt.losses);
     attempt.work = hermite::total_work(exec, count, stars);
     if (!std::isfinite(attempt.work))
       throw Overflow{index_of_greatest(exec, count, hermite::Speed2{bodies.velocity()})};
@@ -261,16 +258,6 @@ class Hermite final : public Integrator<Exec> {
             .hit = nullptr};
   }
 
-  Stall stall(const hermite::Stars& stars, double time) {
-    Exec& exec = system_.exec;
-    const size_t slot = index_of_greatest(exec, system_.bodies.size(), hermite::InverseStep{stars.memory});
-    const size_t sources = system_.bodies.massive_count();
-    // Alone among the masses, a body can be held up only by a term.
-    const bool has_others = sources > (slot < sources ? 1 : 0);
-    return {slot, has_others ? index_of_greatest(exec, sources, hermite::TidalStrength{stars, slot}) : slot,
-            time};
-  }
-
   System<Exec> system_;
   Spans<Exec> spans_;
   hermite::ContactWatch<Exec> watch_;
@@ -284,6 +271,7 @@ class Hermite final : public Integrator<Exec> {
   Buffer<Tick, Exec> due_;
   Buffer<Tick, Exec> step_;
   Buffer<double, Exec> work_;
+  Buffer<uint8_t, Exec> is_stuck_;
   Buffer<uint32_t, Exec> active_;
   Buffer<Queue, Exec> queue_;
   Buffer<Block, Exec> start_;

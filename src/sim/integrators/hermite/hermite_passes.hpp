@@ -16,12 +16,11 @@ namespace orrery::hermite {
 using Tick = unsigned long long;
 inline constexpr Tick kSpanTicks = Tick{1} << 50;
 inline constexpr Tick kNoTick = ~Tick{0};
-inline constexpr uint32_t kNoSlot = ~uint32_t{0};
 
 struct Block {
   Tick time = kNoTick;
   uint32_t active = 0;
-  uint32_t stuck = kNoSlot;  // a body that wants less than a tick
+  uint32_t has_stuck = 0;
   // If any step is very short, its exponent and then the body's slot. Separations are measured from that
   // body, so that its close partner is not lost in the rounding of their coordinates.
   Tick finest = kNoTick;
@@ -46,6 +45,11 @@ struct Stars {
   double* work;
   double start_time;
   double tick;
+  uint8_t* is_stuck;  // it has wanted less than a tick
+
+  ORRERY_HD double time_since_step(size_t slot, Tick now) const {
+    return static_cast<double>(static_cast<int64_t>(now - (due[slot] - step[slot]))) * tick;
+  }
 
   ORRERY_HD Vec3d travel(size_t slot, double h) const {
     const Derivatives& last = memory[slot].last;
@@ -64,7 +68,10 @@ struct Stars {
     Tick ticks = now == 0 ? kSpanTicks : now & (~now + 1);
     // A NaN keeps the longest step, and is found at the end of the span.
     if (wanted < static_cast<double>(ticks)) ticks = wanted >= 1 ? Tick{1} << std::ilogb(wanted) : 1;
-    if (wanted < 1) atomic_min(&next->stuck, static_cast<uint32_t>(slot));
+    if (wanted < 1) {
+      is_stuck[slot] = 1;
+      atomic_swap(&next->has_stuck, 1U);
+    }
     if (ticks < kSpanTicks >> 14)
       atomic_min(&next->finest, static_cast<Tick>(std::ilogb(static_cast<double>(ticks))) << 32 | slot);
     step[slot] = ticks;
@@ -85,6 +92,7 @@ struct Load {
     stars.velocity[slot] = velocity[slot];
     stars.position_low[slot] = {};
     stars.work[slot] = 0;
+    stars.is_stuck[slot] = 0;
     stars.memory[slot] = memory != nullptr ? memory[slot] : Memory{};
     if (memory != nullptr) return stars.schedule(slot, 0, first);
     stars.due[slot] = stars.step[slot] = 0;
@@ -107,7 +115,7 @@ struct Predict {
     const Tick due = stars.due[slot];
     if (due != now && slot >= sources) return;
     if (due == now) active[atomic_add(&block->active, 1U)] = static_cast<uint32_t>(slot);
-    const double h = static_cast<double>(static_cast<int64_t>(now - (due - stars.step[slot]))) * stars.tick;
+    const double h = stars.time_since_step(slot, now);
     Vec3d place = stars.position[slot];
     Vec3d travel = stars.travel(slot, h);
     if (const Tick finest = block->finest; finest != kNoTick) {
@@ -219,7 +227,11 @@ struct Correct {
   ORRERY_HD double first_step(const Derivatives& last) const {
     const double acceleration = norm(last.acceleration) + 1e-3 * typical_acceleration;
     double time = longest_step / accuracy;
-    if (acceleration < time * norm(last.jerk)) time = acceleration / norm(last.jerk);
+    if (const double jerk = norm(last.jerk); acceleration < time * jerk) {
+      // Where the pulls cancel, an orbit with this jerk stands in.
+      const double orbit = std::exp2((std::log2(mean_gm) - 3 * std::log2(jerk)) / 7);
+      time = std::fmin(time, std::fmax(acceleration / jerk, 1e-4 * orbit));
+    }
     const double fall = std::sqrt(std::sqrt(mean_gm / acceleration) / acceleration);
     if (fall > 0 && fall < time) time = fall;
     return accuracy * time / 8;

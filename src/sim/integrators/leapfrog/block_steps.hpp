@@ -6,12 +6,16 @@
 // kicks at the two ends of the step. Between those, the fast set is a system of its own, which takes two half
 // steps in the same way. So a short step costs only the forces among the bodies that take it, and each pair's
 // momentum is kept.
+//
+// Among softened bodies, a fast set of point masses goes to an integrator of high order in place of the half
+// steps (Fujii et al. 2007). So planets beside a galaxy are followed as well as they are alone.
 
 #include <deque>
 
 #include "exec/sort.hpp"
 #include "sim/integrators/integrator.hpp"
 #include "sim/integrators/leapfrog/kick_drift.hpp"
+#include "sim/planning/default_rules.hpp"
 
 namespace orrery::leapfrog {
 
@@ -50,7 +54,8 @@ struct KickFast {
 
 struct Outcome {
   size_t overflowed = kAllFinite;
-  double work = 0;  // of the terms
+  double work = 0;           // of the terms
+  std::vector<Loss> losses;  // these tracers are left anywhere
 };
 
 template <class Exec>
@@ -69,7 +74,7 @@ class BlockSteps {
   std::optional<Lookout> lookout() {
     prepare();
     if (levels_[0].paired_count > 0 || rule_->unpaired_gm > 0 || !system_.forces.terms().empty()) return {};
-    return Lookout{*rule_, system_.forces.softening(system_.bodies)};
+    return Lookout{nullptr, *rule_, system_.forces.softening(system_.bodies)};
   }
 
   // Of the system's bodies, or of a copy of them. It prepares for `step`.
@@ -183,28 +188,34 @@ class BlockSteps {
     take(set, depth, classify(set, depth, middle, dt / 2), middle, end, dt / 2);
   }
 
-  void take(const Set& set, size_t depth, const Census& found, double start, double end, double dt) {
+  void take(const Set& set, size_t depth, Census found, double start, double end, double dt) {
     Exec& exec = system_.exec;
     const Particles<Exec>& bodies = set.bodies;
-    keep_watch(set, depth, found, start);
+    while (has_lost_a_tracer(set, depth, found, start)) {
+      evaluate(set, start);
+      found = classify(set, depth, start, dt);
+    }
     const bool fast_feel_a_force =
         !system_.forces.terms().empty() || (found.fast > 1 && found.fast_massive > 0);
     const bool splits = found.wanting > 0 && fast_feel_a_force;
-    if (splits && found.fast == bodies.size()) return take_halves(set, depth + 1, start, end, dt);
+    const bool hands_over = splits && rule_->hands_over && found.wanting_alone == 0;
+    if (splits && !hands_over && found.fast == bodies.size())
+      return take_halves(set, depth + 1, start, end, dt);
 
     const uint8_t* is_fast = splits ? level(depth).is_fast.data() : nullptr;
-    const KickDrift pass{bodies.position(), bodies.velocity(), set.acceleration, dt, false, {}, is_fast};
+    const KickDrift pass{bodies.position(), bodies.velocity(), set.acceleration, dt, false, is_fast};
     outcome_.work += dissipate(bodies, is_fast, start, dt / 2);
     if (splits) {
       Level& inner = level(depth + 1);
       const Set fast = split_off(set, is_fast, found, inner);
-      evaluate(fast, start);
-      kick_fast(set, is_fast, found, inner, nullptr, dt);
+      const bool sums_slow = hands_over || is_difference_too_rough(set, found);
+      if (!hands_over) evaluate(fast, start);
+      kick_fast(set, is_fast, sums_slow, inner, nullptr, dt);
       exec.for_each(bodies.size(), pass);
-      take_halves(fast, depth + 1, start, end, dt);
+      hands_over ? hand_over(inner, found, start, end) : take_halves(fast, depth + 1, start, end, dt);
       scatter(exec, found.fast, inner.bodies.position(), {inner.slots.data()}, bodies.position());
       evaluate(set, end);
-      kick_fast(set, is_fast, found, inner, bodies.velocity(), dt);
+      kick_fast(set, is_fast, sums_slow, inner, bodies.velocity(), dt);
     } else {
       exec.for_each(bodies.size(), pass);
       evaluate(set, end);
@@ -230,14 +241,18 @@ class BlockSteps {
 
   // A difference of two accelerations is free, but has the error of the larger, which a very fast body would
   // then feel for many of its orbits.
-  void kick_fast(const Set& set, const uint8_t* is_fast, const Census& found, Level& inner, Vec3d* returned,
-                 double dt) {
+  bool is_difference_too_rough(const Set& set, const Census& found) const {
     const SolverOptions& options = system_.plan.solver_options;
     const double error = !solver_of(set).all_pairs                ? options.force_error
                          : options.precision == Precision::Single ? 3e-5
                                                                   : 1e-10;
-    const Vec3d* from_slow = square(error) * found.steps2 > 1e-4 ? sum_slow(set, is_fast, inner) : nullptr;
-    system_.exec.for_each(found.fast,
+    return square(error) * found.steps2 > 1e-4;
+  }
+
+  void kick_fast(const Set& set, const uint8_t* is_fast, bool sums_slow, Level& inner, Vec3d* returned,
+                 double dt) {
+    const Vec3d* from_slow = sums_slow ? sum_slow(set, is_fast, inner) : nullptr;
+    system_.exec.for_each(inner.bodies.size(),
                           KickFast{inner.slots.data(), from_slow, set.acceleration, inner.acceleration.data(),
                                    inner.bodies.velocity(), returned, dt});
   }
@@ -264,17 +279,72 @@ class BlockSteps {
     return from_slow;
   }
 
-  void keep_watch(const Set& set, size_t depth, const Census& found, double time) {
-    const double done = (time - system_.clock.time) / whole_step_;
-    if (++taken_ % 16 == 0) system_.exec.yield(done);
-    const bool is_endless = taken_ > kTrialSteps && static_cast<double>(taken_) > done * kMostSteps;
-    if (found.wanting == 0 || (depth < kDeepest && !is_endless)) return;
-    Stall stall{found.body, found.partner, time};
-    for (const Level* at = &set.level; at->outer != nullptr; at = at->outer) {
-      stall.body = system_.exec.read(at->slots.data() + stall.body);
-      stall.partner = system_.exec.read(at->slots.data() + stall.partner);
+  // The integrator starts afresh each time, so a restart has nothing more to save.
+  void hand_over(Level& inner, const Census& found, double start, double end) {
+    constexpr double kPairStepsInASpan = 2048;
+    const InnerMethod method = inner_method(levels_[0].paired_count, system_.plan.accuracy);
+    Plan plan = system_.plan;
+    plan.integrator = method.integrator;
+    plan.accuracy = method.accuracy;
+    plan.settings.merge = false;
+    plan.dt =
+        std::ldexp(end - start, -std::max(std::ilogb(std::sqrt(found.pair_steps2) / kPairStepsInASpan), 0));
+    if (!Exec::kIsGpu) plan.solver_options.precision = Precision::Double;
+    Clock clock{start};
+    try {
+      for (std::vector<Loss> losses;; losses.clear()) {
+        const auto integrator =
+            make_integrator<Exec>({system_.exec, plan, system_.forces, inner.bodies, clock, losses});
+        integrator->advance(std::numeric_limits<int64_t>::max(), end);
+        for (const Loss& loss : losses) lose(inner.bodies, inner, loss);
+        if (!losses.empty()) continue;
+        integrator->advance_copy(inner.bodies, end);
+        break;
+      }
+    } catch (const Stall& stall) {
+      throw Stall{whole_slot(inner, stall.body), whole_slot(inner, stall.partner), stall.time};
+    } catch (const Overflow& overflow) {
+      throw Overflow{whole_slot(inner, overflow.body)};
     }
-    throw stall;
+    outcome_.work += clock.work;
+  }
+
+  size_t whole_slot(const Level& from, size_t slot) {
+    for (const Level* at = &from; at->outer != nullptr; at = at->outer)
+      slot = system_.exec.read(at->slots.data() + slot);
+    return slot;
+  }
+
+  // For the rest of the step, it is put where it costs little.
+  void lose(const Particles<Exec>& bodies, const Level& level, Loss loss) {
+    Exec& exec = system_.exec;
+    const Vec3d place = exec.read(bodies.position() + loss.tracer) + Vec3d{system_.plan.scales.length, 0, 0};
+    const Vec3d velocity{0, system_.plan.scales.length / system_.plan.scales.time, 0};
+    exec.copy(bodies.position() + loss.tracer, &place, 1);
+    exec.copy(bodies.velocity() + loss.tracer, &velocity, 1);
+    exec.synchronize();
+    loss.tracer = whole_slot(level, loss.tracer);
+    loss.partner = whole_slot(level, loss.partner);
+    if (std::ranges::count(outcome_.losses, loss.tracer, &Loss::tracer) == 0) outcome_.losses.push_back(loss);
+  }
+
+  // Throws if it is a mass whose steps can no longer advance.
+  bool has_lost_a_tracer(const Set& set, size_t depth, const Census& found, double time) {
+    Exec& exec = system_.exec;
+    const double done = (time - system_.clock.time) / whole_step_;
+    if (++taken_ % 16 == 0) exec.yield(done);
+    const bool is_tracer = found.body >= set.bodies.massive_count();
+    const bool is_endless = taken_ > kTrialSteps && static_cast<double>(taken_) > done * kMostSteps;
+    if (found.wanting == 0 || (depth < kDeepest && !(is_endless && system_.gives_up_on(is_tracer))))
+      return false;
+    if (!is_tracer)
+      throw Stall{whole_slot(set.level, found.body), whole_slot(set.level, found.partner), time};
+    const Vec3d* velocity = set.bodies.velocity();
+    const Vec3d frame = found.partner == found.body ? Vec3d{} : exec.read(velocity + found.partner);
+    lose(set.bodies, set.level,
+         {found.body, found.partner, time, norm(exec.read(velocity + found.body) - frame), false});
+    taken_ = 0;
+    return true;
   }
 
   System<Exec> system_;

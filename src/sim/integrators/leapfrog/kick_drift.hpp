@@ -15,9 +15,9 @@ ORRERY_HD inline Vec3d half_kick(Vec3d v, Vec3d a, double dt) {
 
 // Looks out for a body that may want a shorter step, among steps that the host does not wait for.
 struct Lookout {
+  uint32_t* has_found = nullptr;  // null if there is no need
   StepRule rule;
   Softening softening;
-  uint32_t* has_found = nullptr;  // null if there is no need
 
   ORRERY_HD void operator()(size_t i, Vec3d acceleration, double dt) const {
     if (has_found == nullptr) return;
@@ -33,8 +33,8 @@ struct KickDrift {
   const Vec3d* acceleration;
   double dt;
   bool ends_a_step = false;
-  Lookout lookout{};
   const uint8_t* is_left_out = nullptr;
+  Lookout lookout{};  // last, so that a GPU need not fetch it when it is off
 
   // One pass ends the last step and begins the next.
   ORRERY_HD void operator()(size_t i) const {

@@ -32,7 +32,8 @@ class Rules final : public IntegratorRules {
                "to follow orbits in the fixed potential");
     step.offer(0.05 / plan.terms.strongest_drag(system.sample, system.time),
                "to follow the damping or friction");
-    step.offer(256 * fastest_satellite_time(system), "to keep the fastest orbit's own steps in bounds");
+    step.offer((plan.has_own_softenings ? 4096 : 256) * fastest_satellite_time(system),
+               "to keep the fastest orbit's own steps in bounds");
     if (system.is_few() || (system.has_dominant_masses && 100 * plan.softening < system.typical_offset)) {
       if (system.count <= kMostPointMasses)
         step.offer(fastest_pair_time(system, plan) / 110, "to follow the fastest pair");
@@ -51,13 +52,26 @@ class Rules final : public IntegratorRules {
     step.offer(0.6 * leniency * length / (system.speed * std::sqrt(shrinkage)),
                fmt::format("to follow bodies that pass each other within the softening{}", when));
     // Among few bodies, many come near the heaviest, and steps of their own would save little.
-    const double heaviest = std::ranges::max(system.sample, {}, &BodyState::mass).mass;
-    step.offer(std::max(0.3 * length * std::sqrt(length / (system.gravitational_constant * heaviest)),
-                        step.value * std::sqrt(static_cast<double>(system.massive_count) / 8192)),
-               "to follow orbits round the heaviest body");
+    if (!plan.has_own_softenings) {
+      const double heaviest = std::ranges::max(system.sample, {}, &BodyState::mass).mass;
+      step.offer(std::max(0.3 * length * std::sqrt(length / (system.gravitational_constant * heaviest)),
+                          step.value * std::sqrt(static_cast<double>(system.massive_count) / 8192)),
+                 "to follow orbits round the heaviest body");
+    }
     // In equilibrium the errors of bodies on their way in and out cancel. Far from it they do not.
     step.value /= 1 + 2.5 * std::clamp(std::abs(system.virial_ratio - 1) - 0.25, 0.0, 0.75);
     return step;
+  }
+
+  std::optional<InnerMethod> hands_over(const Statistics& system, const Plan& plan,
+                                        double orbit_time) const override {
+    size_t point_masses = system.survey->point_masses.size();
+    for (const survey::Population& one : system.survey->populations)
+      point_masses += one.mass > 0 && plan.softening_of(one.sample[0], *system.survey) == 0 ? one.count : 0;
+    if (!plan.has_own_softenings || plan.softening == 0 || plan.accuracy == 0 || point_masses > kMostPaired ||
+        plan.dt < leapfrog::kOrbitShare * plan.accuracy * orbit_time)
+      return {};
+    return inner_method(point_masses, plan.accuracy);
   }
 
   bool fills_a_gpu(const Statistics& system) const override { return system.pair_count() >= square(512.0); }

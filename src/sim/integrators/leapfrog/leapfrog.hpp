@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "sim/integrators/leapfrog/block_steps.hpp"
+#include "sim/integrators/look_ahead.hpp"
 
 namespace orrery {
 namespace leapfrog {
@@ -36,10 +37,10 @@ template <class Exec>
 class Leapfrog final : public Integrator<Exec> {
  public:
   explicit Leapfrog(const System<Exec>& system)
-      : system_(system), steps_(system.clock, system.plan.dt), blocks_(system) {}
+      : system_(system), steps_(system.clock, system.plan.dt), blocks_(system), look_ahead_(system) {}
 
   void advance(int64_t max_steps, double until) override {
-    for (bool may_batch = true; max_steps > 0;) {
+    for (bool may_batch = true; max_steps > 0 && system_.losses.empty();) {
       const int64_t steps = may_batch ? std::min(batch_size(), steps_.fitting(max_steps, until)) : 1;
       if (steps > 1) {
         // Otherwise they are taken again one by one, to keep every good step.
@@ -49,17 +50,14 @@ class Leapfrog final : public Integrator<Exec> {
         continue;
       }
       const double dt = adapted_step().value_or(system_.plan.dt);
-      if (!steps_.fits(dt, until)) return;
+      if (!steps_.fits(dt, until)) return look_for_losses(dt, until);
       take_step(dt);
       --max_steps;
     }
   }
 
   void advance_copy(Particles<Exec>& copy, double time) override {
-    const Vec3d* now = acceleration();
-    system_.exec.copy(copy.scratch(leapfrog::kAcceleration), now, copy.size());
-    const size_t overflowed = step_once(copy, time - system_.clock.time, time).overflowed;
-    if (overflowed != leapfrog::kAllFinite) throw Overflow{overflowed};
+    step_copy(copy, time - system_.clock.time, time);
   }
 
   // Contacts are looked for between whole steps, so those must follow the approach of every pair.
@@ -91,6 +89,7 @@ class Leapfrog final : public Integrator<Exec> {
   void before_losses(const uint8_t* /*is_kept*/) noexcept override {
     blocks_.forget();
     next_step_.reset();
+    look_ahead_.forget();
   }
 
   void save(Archive& archive) override {
@@ -153,7 +152,7 @@ class Leapfrog final : public Integrator<Exec> {
                       const leapfrog::Lookout& lookout = {}) {
     Exec& exec = system_.exec;
     Vec3d* acceleration = bodies.scratch(leapfrog::kAcceleration);
-    leapfrog::KickDrift pass{bodies.position(), bodies.velocity(), acceleration, dt, false, lookout};
+    leapfrog::KickDrift pass{bodies.position(), bodies.velocity(), acceleration, dt, false, nullptr, lookout};
     const auto step = [&] {
       exec.for_each(bodies.size(), pass);
       system_.forces.evaluate(bodies, end, acceleration);
@@ -176,13 +175,43 @@ class Leapfrog final : public Integrator<Exec> {
     return blocks_.step(bodies, acceleration, found, dt, end);
   }
 
+  // Lost tracers go back to where they were, so that nothing senseless is shown or booked.
+  void put_back(const Outcome& outcome, Particles<Exec>& bodies, const Vec3d* position,
+                const Vec3d* velocity) {
+    for (const Loss& loss : outcome.losses) {
+      system_.exec.copy(bodies.position() + loss.tracer, position + loss.tracer, 1);
+      system_.exec.copy(bodies.velocity() + loss.tracer, velocity + loss.tracer, 1);
+    }
+  }
+
+  std::vector<Loss> step_copy(Particles<Exec>& copy, double dt, double end) {
+    const Vec3d* now = acceleration();
+    system_.exec.copy(copy.scratch(leapfrog::kAcceleration), now, copy.size());
+    Outcome outcome = step_once(copy, dt, end);
+    if (outcome.overflowed != leapfrog::kAllFinite) throw Overflow{outcome.overflowed};
+    put_back(outcome, copy, system_.bodies.position(), system_.bodies.velocity());
+    return std::move(outcome.losses);
+  }
+
+  void look_for_losses(double dt, double until) {
+    if (!adapts() || system_.bodies.tracer_count() == 0 || blocks_.lookout()) return;
+    look_ahead_(steps_, dt, until, [&](double length) {
+      if (blocks_.census(system_.bodies, acceleration(), length).wanting == 0) return Attempt{length};
+      Particles<Exec> copy = system_.bodies.copy(system_.exec);
+      return Attempt{.length = length, .losses = step_copy(copy, length, steps_.end_of(length))};
+    });
+  }
+
   void take_step(double dt) {
     Outcome outcome;
     const bool held = all_or_nothing([&] {
       outcome = step_once(system_.bodies, dt, steps_.end_of(dt));
-      return outcome.overflowed == leapfrog::kAllFinite;
+      if (outcome.overflowed != leapfrog::kAllFinite) return false;
+      system_.report(outcome.losses);
+      return true;
     });
     if (!held) throw Overflow{outcome.overflowed};
+    put_back(outcome, system_.bodies, position_before_.data(), velocity_before_.data());
     system_.clock.work += outcome.work;
     steps_.count_one(dt);
     ++shared_steps_;
@@ -232,6 +261,7 @@ class Leapfrog final : public Integrator<Exec> {
     if (held) {
       state_ = State::Evaluated;
       next_step_.reset();
+      look_ahead_.forget();
     } else {
       roll_back();
     }
@@ -241,6 +271,7 @@ class Leapfrog final : public Integrator<Exec> {
   System<Exec> system_;
   FixedSteps steps_;
   leapfrog::BlockSteps<Exec> blocks_;
+  LookAhead<Exec> look_ahead_;
   std::optional<double> next_step_;
   int64_t shared_steps_ = 256;  // in a row, or so it is hoped at first
   Buffer<uint32_t, Exec> has_found_;

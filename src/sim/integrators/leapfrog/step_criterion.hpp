@@ -8,6 +8,7 @@
 #include "exec/atomic.hpp"
 #include "sim/forces/force_model.hpp"
 #include "sim/forces/pair_law.hpp"
+#include "sim/planning/default_rules.hpp"
 
 namespace orrery::leapfrog {
 
@@ -15,8 +16,6 @@ namespace orrery::leapfrog {
 inline constexpr double kOrbitShare = 1.0 / 30;
 inline constexpr double kFlybyShare = 0.8;
 inline constexpr double kTermShare = 0.6;
-
-inline constexpr size_t kMostPaired = 4096;
 
 // What the criterion takes from the whole system.
 struct StepRule {
@@ -27,6 +26,10 @@ struct StepRule {
   double unpaired_gm = 0;        // the mean, of the rest
   double least_softening = 0;    // of the other bodies with mass; 0 if there are none
   double usual_softening = 0;
+  bool hands_over = false;  // the point masses, all together, to another integrator
+
+  // Where a body is marked as the partner in a fast pair.
+  ORRERY_HD size_t mark_of(size_t slot) const { return hands_over ? 0 : slot; }
 
   ORRERY_HD bool is_paired(double mass, double softening) const {
     return mass > 0 && mass >= least_paired_mass && softening <= sharp;
@@ -44,8 +47,9 @@ struct StepRule {
 struct Demand {
   double steps2 = 0;  // the square of how many it wants
   double pair_steps2 = 0;
-  uint32_t partner = 0;    // the cause, or the body itself
-  bool is_a_host = false;  // it wants no shorter step itself, but could hold bodies that do
+  uint32_t partner = 0;      // the cause, or the body itself
+  bool wants_alone = false;  // for another cause than a pair
+  bool is_a_host = false;    // it wants no shorter step itself, but could hold bodies that do
 };
 
 struct Criterion {
@@ -95,6 +99,7 @@ struct Criterion {
     if (own <= rule.sharp && rule.unpaired_gm > 0 && pull > 0)
       alone = std::fmax(alone, 4 * scale2 * pull / std::fmax(own, std::sqrt(rule.unpaired_gm / pull)));
     if (alone > demand.steps2) demand = {alone, demand.pair_steps2, static_cast<uint32_t>(i)};
+    demand.wants_alone = alone > 1;
     const double length = own > rule.sharp ? own : rule.least_softening;
     demand.is_a_host = per_acceleration * rule.gravitational_constant * mass[i] > 2 * square(length);
     return demand;
@@ -104,7 +109,8 @@ struct Criterion {
 // Of a set of bodies.
 struct Census {
   size_t wanting = 0;  // a shorter step
-  size_t fast = 0;     // those, and the bodies that pull hard on them
+  size_t wanting_alone = 0;
+  size_t fast = 0;  // those, and the bodies that pull hard on them
   size_t fast_massive = 0;
   double fast_mass = 0;
   double steps2 = 0;  // of the body that wants most
@@ -115,6 +121,7 @@ struct Census {
   ORRERY_HD Census operator+(const Census& b) const {
     const Census& most = b.steps2 > steps2 || (b.steps2 == steps2 && b.body > body) ? b : *this;
     return {wanting + b.wanting,
+            wanting_alone + b.wanting_alone,
             fast + b.fast,
             fast_massive + b.fast_massive,
             fast_mass + b.fast_mass,
@@ -133,7 +140,8 @@ struct MarkPairs {
 
   ORRERY_HD void operator()(size_t i) const {
     demands[i] = criterion(i, [&](uint32_t j) {
-      if (atomic_load(is_marked + j) == 0) atomic_swap(is_marked + j, 1U);
+      uint32_t* mark = is_marked + criterion.rule.mark_of(j);
+      if (atomic_load(mark) == 0) atomic_swap(mark, 1U);
     });
   }
 };
@@ -148,10 +156,13 @@ struct Classify {
     const Demand demand = demands != nullptr ? demands[i] : criterion(i, [](uint32_t /*j*/) {});
     const bool wants = demand.steps2 > 1;
     const double mass = criterion.mass[i];
-    const bool fast = wants || demand.is_a_host || (demands != nullptr && mass > 0 && is_marked[i] != 0);
+    const bool is_partner = demands != nullptr && criterion.rule.is_paired(mass, criterion.softening.of(i)) &&
+                            is_marked[criterion.rule.mark_of(i)] != 0;
+    const bool fast = wants || demand.is_a_host || is_partner;
     is_fast[i] = fast ? 1 : 0;
-    return {wants ? 1U : 0U,           fast ? 1U : 0U,     fast && mass > 0 ? 1U : 0U, fast ? mass : 0,
-            wants ? demand.steps2 : 0, demand.pair_steps2, static_cast<uint32_t>(i),   demand.partner};
+    return {wants ? 1U : 0U, demand.wants_alone ? 1U : 0U, fast ? 1U : 0U,     fast && mass > 0 ? 1U : 0U,
+            fast ? mass : 0, wants ? demand.steps2 : 0,    demand.pair_steps2, static_cast<uint32_t>(i),
+            demand.partner};
   }
 };
 
@@ -197,6 +208,7 @@ StepRule make_step_rule(Exec& exec, const Plan& plan, const Particles<Exec>& bod
     rule.least_softening = softening.shared;
   }
   const PointMasses all = point_masses(rule.sharp, INFINITY);
+  rule.hands_over = softening.own != nullptr && rule.least_softening > 0 && all.count <= kMostPaired;
   if (all.count <= kMostPaired) return rule;
   rule.least_paired_mass = all.mass / 1024;
   const PointMasses light = point_masses(rule.sharp, rule.least_paired_mass);

@@ -95,7 +95,7 @@ double FewBodies::first_contact(double h) const {
       if (norm2(x) > 8 * (square(contact) + norm2(v) * square(h))) continue;
       const auto approach = collisions::Approach::of_pair(x, v, problem_.gm[i] + problem_.gm[j],
                                                           softening.of_pair(i, j), softening.kernel);
-      first = std::min(first, approach.time_of_contact(contact, h));
+      first = std::min(first, approach.time_to_stop(contact, h));
     }
   }
   return first;
@@ -116,8 +116,8 @@ Attempt FewBodies::cross(double time, double span, Track* track, bool watches) {
       throw Stall{pair.body, pair.partner, now};
     }
     if (const double contact = watches ? first_contact(h) : INFINITY; contact <= h) {
-      attempt.contact_horizon = h / 8;
-      h = std::max(contact, h / 16);
+      attempt.contact_horizon = h * collisions::kHorizonShare;
+      h = contact;
     }
     const double after = left - h;
     attempt.work += step(now, left - after);

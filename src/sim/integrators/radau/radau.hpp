@@ -138,6 +138,13 @@ class Radau final : public Integrator<Exec> {
         clock.time = end;
         ++clock.steps;
       }
+    } catch (const Stall& stall) {
+      put(moving, system_.bodies);
+      const auto [partner, tracer] = std::minmax(stall.body, stall.partner);
+      if (tracer < system_.bodies.massive_count()) throw;
+      const auto velocity = [&](size_t slot) { return system_.exec.read(system_.bodies.velocity() + slot); };
+      const Vec3d frame = partner == tracer ? Vec3d{} : velocity(partner);
+      return system_.report({{tracer, partner, clock.time, norm(velocity(tracer) - frame), false}});
     } catch (...) {
       put(moving, system_.bodies);
       throw;

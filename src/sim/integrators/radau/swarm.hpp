@@ -49,28 +49,33 @@ class Swarm {
     exec.mark("force");
     exec.copy(knots_.resize(track.knot.size()), track.knot.data(), track.knot.size());
     exec.copy(paths_.resize(track.path.size()), track.path.data(), track.path.size());
-    TracerFlight<kIsGeneral> flight{.terms = system_.forces.terms(),
-                                    .gravitational_constant = plan.gravitational_constant,
-                                    .softening = system_.forces.softening(bodies),
-                                    .radii = {bodies.find(kRadiusColumn), plan.merge_radius, sources},
-                                    .watches = watches,
-                                    .accuracy = kTracerStepShare * plan.accuracy,
-                                    .tolerance = is_sketch ? 1e-3 : 1e-11 * std::pow(plan.accuracy / 0.2, 10),
-                                    .weights = is_sketch ? kRough : kFull,
-                                    .start_time = system_.clock.time,
-                                    .span = span,
-                                    .first_slot = sources,
-                                    .round = 0,
-                                    .mass = bodies.mass(),
-                                    .sources = sources,
-                                    .knot = knots_.data(),
-                                    .knots = knots_.size(),
-                                    .path = paths_.data(),
-                                    .position = bodies.position(),
-                                    .velocity = bodies.velocity(),
-                                    .end_position = reinterpret_cast<Vec3d*>(end_position_.resize(3 * count)),
-                                    .end_velocity = reinterpret_cast<Vec3d*>(end_velocity_.resize(3 * count)),
-                                    .progress = progress_.resize(count)};
+    TracerFlight<kIsGeneral> flight{
+        .terms = system_.forces.terms(),
+        .gravitational_constant = plan.gravitational_constant,
+        .softening = system_.forces.softening(bodies),
+        .radii = {bodies.find(kRadiusColumn), plan.merge_radius, sources},
+        .watches = watches,
+        .gives_up = system_.gives_up_on(true),
+        .accuracy = kTracerStepShare * plan.accuracy,
+        .tolerance = is_sketch ? 1e-3 : 1e-11 * std::pow(plan.accuracy / 0.2, 10),
+        .weights = is_sketch ? kRough : kFull,
+        .start_time = system_.clock.time,
+        .span = span,
+        .nodes_per_time = kSpanNodes / span,
+        .first_slot = sources,
+        .round = 0,
+        .mass = bodies.mass(),
+        .sources = sources,
+        .knot = knots_.data(),
+        .knots = knots_.size(),
+        .path = paths_.data(),
+        .at_nodes = sources <= kMostPointMasses ? at_nodes_.resize((kSpanNodes + 1) * sources) : nullptr,
+        .position = bodies.position(),
+        .velocity = bodies.velocity(),
+        .end_position = reinterpret_cast<Vec3d*>(end_position_.resize(3 * count)),
+        .end_velocity = reinterpret_cast<Vec3d*>(end_velocity_.resize(3 * count)),
+        .progress = progress_.resize(count)};
+    if (flight.at_nodes != nullptr) exec.for_each(kSpanNodes + 1, PlaceAtNode<decltype(flight)>{flight});
     const size_t batch = kPairsPerLaunch / (sources + 1);
     for (;; ++flight.round) {
       for (flight.first_slot = sources; flight.first_slot < count; flight.first_slot += batch) {
@@ -106,6 +111,7 @@ class Swarm {
   System<Exec> system_;
   Buffer<double, Exec> knots_;
   Buffer<Path, Exec> paths_;
+  Buffer<Vec3d, Exec> at_nodes_;
   Buffer<double, Exec> end_position_;
   Buffer<double, Exec> end_velocity_;
   Buffer<Progress, Exec> progress_;

@@ -29,6 +29,11 @@ struct Extrapolation {
   }
 };
 
+// Most tracers take steps of whole twelfths of the span, so they want the masses at the same few times: those
+// twelfths, cut into 1 to 6 parts. The positions at these nodes are worked out once for all.
+inline constexpr int kTwelfths = 12;
+inline constexpr int kSpanNodes = kTwelfths * 60;
+
 // How far a tracer has come.
 struct Progress {
   enum Fate : uint8_t { kFlying, kArrived, kHit, kStalled, kOverflowed };
@@ -50,12 +55,14 @@ struct TracerFlight {
   double gravitational_constant;
   Softening softening;
   collisions::Radii radii;
-  bool watches;  // for contacts
+  bool watches;   // for contacts
+  bool gives_up;  // on a tracer that takes very many steps
   double accuracy;
   double tolerance;  // of a step's error, beside how far its path bends
   Extrapolation weights;
   double start_time;
   double span;
+  double nodes_per_time;
 
   size_t first_slot;  // of this pass
   size_t round;
@@ -64,6 +71,7 @@ struct TracerFlight {
   const double* knot;
   size_t knots;
   const Path* path;
+  Vec3d* at_nodes;  // null if the masses are too many
   const Vec3d* position;
   const Vec3d* velocity;
   Vec3d* end_position;
@@ -96,6 +104,23 @@ struct TracerFlight {
     return {path + piece * sources, (time - knot[piece]) * per_step, per_step};
   }
 
+  // Null between nodes.
+  ORRERY_HD const Vec3d* positions_at(double time) const {
+    const double node = time * nodes_per_time;
+    const double nearest = std::rint(node);
+    if (at_nodes == nullptr || std::abs(node - nearest) > 1e-12) return nullptr;
+    return at_nodes + static_cast<int>(nearest) * sources;
+  }
+
+  // The next step: an even share of what is left, and no longer than `most`.
+  ORRERY_HD double next_step(double left, double most) const {
+    const double parts = std::fmax(std::ceil(left / most), 1.0);
+    const double twelfths = left * nodes_per_time * (1.0 / 60);
+    const double whole = std::rint(twelfths);
+    if (parts == 1 || parts > whole || std::abs(twelfths - whole) > 1e-12) return left / parts;
+    return std::floor(whole / parts) * (span / kTwelfths);
+  }
+
   ORRERY_HD auto pair_with(size_t slot, size_t j, Vec3d separation) const {
     if constexpr (kIsGeneral) {
       return SoftenedPair(separation, softening.of_pair(slot, j), softening.kernel);
@@ -111,13 +136,21 @@ struct TracerFlight {
 
   // Calls each(j, pair) too, for every mass.
   template <class Each>
-  ORRERY_HD Pull pull_at(size_t slot, double time, const Place& place, Vec3d x, const Each& each) const {
+  ORRERY_HD Pull pull_at(size_t slot, double time, size_t& piece, Vec3d x, const Each& each) const {
     Pull pull;
-    // The first is often the heaviest, and small terms should add up first.
-    for (size_t j = sources; j-- > 0;) {
-      const auto pair = pair_with(slot, j, place.position(j) - x);
-      pull.acceleration += pair.acceleration(gravitational_constant * mass[j]);
-      each(j, pair);
+    const auto sum = [&](const auto& position_of) {
+      // The first is often the heaviest, and small terms should add up first.
+      for (size_t j = sources; j-- > 0;) {
+        const auto pair = pair_with(slot, j, position_of(j) - x);
+        pull.acceleration += pair.acceleration(gravitational_constant * mass[j]);
+        each(j, pair);
+      }
+    };
+    if (const Vec3d* known = positions_at(time)) {
+      sum([&](size_t j) { return known[j]; });
+    } else {
+      const Place place = place_at(time, piece);
+      sum([&](size_t j) { return place.position(j); });
     }
     if (kIsGeneral && terms.has_potentials) {
       const terms::Effect<double> effect = terms.potentials(x, start_time + time);
@@ -166,7 +199,7 @@ struct TracerFlight {
       kick();
       change.x += k * change.v;
       x = from.x + (t * (from.v + (t / 2) * first) + change.x);
-      pull = pull_at(from.slot, from.time + t, place_at(from.time + t, piece), x, [](size_t, const auto&) {});
+      pull = pull_at(from.slot, from.time + t, piece, x, [](size_t, const auto&) {});
       kick();
       dissipate(t);
     }
@@ -194,7 +227,7 @@ struct TracerFlight {
   // Finds the pull at the start of a step. Returns the longest step that follows every mass and term.
   ORRERY_HD double begin_step(State& now, const Place& place, Progress& own, bool& is_near) const {
     double rate2 = 0;
-    now.pull = pull_at(now.slot, now.time, place, now.x, [&](size_t j, const auto& pair) {
+    now.pull = pull_at(now.slot, now.time, now.piece, now.x, [&](size_t j, const auto& pair) {
       const double found =
           pair_rate2(pair.distance2, norm2(place.velocity(j, 2) - now.v), gravitational_constant * mass[j]);
       if (!(found <= rate2)) own.partner = static_cast<uint32_t>(j);
@@ -238,11 +271,11 @@ struct TracerFlight {
       const Place place = place_at(now.time, now.piece);
       bool is_near = false;
       const double longest = begin_step(now, place, own, is_near);
-      const double h = own.left / std::fmax(std::ceil(own.left / std::fmin(longest, own.measure)), 1.0);
+      const double h = next_step(own.left, std::fmin(longest, own.measure));
       if (is_near && hits(now, place, h, own)) break;
-      // After a fair trial, it has also stalled if it is on course for over 2^24 steps.
+      // After a fair trial, it may also have stalled if it is on course for over 2^24 steps.
       if (!(longest > 0x1p-50 * span && h > 0x1p-50 * span) ||
-          (round >= 256 && static_cast<double>(round) * span > now.time * 0x1p16)) {
+          (gives_up && round >= 256 && static_cast<double>(round) * span > now.time * 0x1p16)) {
         const Vec3d frame = own.partner < sources ? place.velocity(own.partner, kPathTerms - 1) : Vec3d{};
         own = {own.left, norm(now.v - frame), 0, own.partner, Progress::kStalled};
         break;
@@ -265,6 +298,18 @@ struct TracerFlight {
     end_position[slot] = is_lost ? position[slot] : now.x;
     end_velocity[slot] = is_lost ? velocity[slot] : now.v;
     progress[slot] = own;
+  }
+};
+
+template <class Flight>
+struct PlaceAtNode {
+  Flight flight;
+
+  ORRERY_HD void operator()(size_t node) const {
+    size_t piece = 0;
+    const auto place = flight.place_at(static_cast<double>(node) * flight.span / kSpanNodes, piece);
+    for (size_t j = 0; j < flight.sources; ++j)
+      flight.at_nodes[node * flight.sources + j] = place.position(j);
   }
 };
 

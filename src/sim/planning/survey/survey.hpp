@@ -18,6 +18,9 @@ inline constexpr size_t kMostInStarCluster = size_t{1} << 17;
 
 namespace survey {
 
+// The verdict checks this many self-bound parts, the densest first.
+inline constexpr size_t kMostParts = 16;
+
 // One body, as it was surveyed.
 struct Member : BodyState {
   uint32_t index = 0;
@@ -45,6 +48,7 @@ struct Population : BodyClass {
   std::vector<Member> whole;
 
   bool is_stated() const { return least_softening >= 0; }
+  double sparseness() const { return radius * square(radius) / mass; }
 };
 
 // An orbit, with the few bodies that decide it: the centre, the body, and its strongest perturbers.

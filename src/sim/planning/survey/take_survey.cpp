@@ -58,6 +58,7 @@ class Surveyor {
     find_satellites(finder);
     find_binaries(finder);
     for (size_t p = 0; p < survey_.populations.size(); ++p) read(survey_.populations[p], evidence_[p]);
+    find_distant_groups();
     std::erase_if(point_masses_, [&](uint32_t i) {
       const Population& population = survey_.populations[survey_.population_of[i]];
       return !population.is_samples && !population.is_by_count;
@@ -343,6 +344,36 @@ class Surveyor {
     take(true, "taken for a galaxy, by their number", true);
   }
 
+  // A sample may miss a few bodies that hold each other, far from the rest of their population.
+  void find_distant_groups() {
+    std::vector<double> outskirts2;
+    for (const Population& population : survey_.populations) {
+      std::vector<double> distances2;
+      for (const Member& member : population.sample)
+        distances2.push_back(norm2(member.position - population.center));
+      const bool matters =
+          sets_softening_ && !population.is_stated() && (population.is_samples || population.is_by_count);
+      outskirts2.push_back(matters ? 100 * quantile(std::move(distances2), 0.9) : INFINITY);
+    }
+    const auto distance2 = [&](uint32_t i) { return norm2(bodies_.position[i] - population_of(i).center); };
+    if (std::ranges::all_of(outskirts2, [](double limit) { return std::isinf(limit); })) return;
+    std::vector<Point> points;
+    for (uint32_t i = 0; i < bodies_.size(); ++i) {
+      if (distance2(i) > outskirts2[survey_.population_of[i]]) points.push_back(point_of(i));
+    }
+    const BodyTree tree(std::move(points));
+    std::vector<BodyTree::Found> nearest;
+    for (const Point& point : tree.points()) {
+      tree.find_nearest(point.position, point.index, 1, nearest);
+      if (nearest.empty() || !(nearest[0].cost > 0 && 1e5 * nearest[0].cost < distance2(point.index)))
+        continue;
+      const Point& other = *nearest[0].point;
+      const double depth = gravitational_constant_ * (point.mass + other.mass) / std::sqrt(nearest[0].cost);
+      // A cold flow's neighbours move together too, but their gaps are not so much smaller than its size.
+      if (norm2(point.velocity - other.velocity) < 100 * depth) point_masses_.insert(point.index);
+    }
+  }
+
   size_t count_where(bool (*has_kind)(Kind)) const {
     size_t count = 0;
     for (const Population& one : survey_.populations)
@@ -350,15 +381,14 @@ class Surveyor {
     return count;
   }
 
-  // The verdict may have to run such a part alone. The most weakly bound are the likeliest to need that.
+  // The verdict may have to run such a part alone. The densest are the likeliest to need that.
   void keep_bound_parts() {
-    constexpr size_t kMostParts = 8;
     std::vector<Population*> parts;
     for (Population& population : survey_.populations) {
       if (population.is_self_gravitating && population.radius > 0) parts.push_back(&population);
     }
     if (survey_.populations.size() == 1 && terms_.count() == 0) return;
-    std::ranges::sort(parts, {}, [](const Population* part) { return square(part->mass) / part->radius; });
+    std::ranges::stable_sort(parts, {}, &Population::sparseness);
     if (parts.size() > kMostParts) parts.resize(kMostParts);
     size_t room = kMostInStarCluster;
     for (Population* part : parts) {
