@@ -342,7 +342,7 @@ void Simulation::open_trials() {
       surveyed_at_step_ == steps() && statistics_.measurement.potential == plan().settings.potential;
   trials_.emplace(is_current ? statistics_ : measure_statistics(bodies({}), plan().pinned_settings()), plan(),
                   labels());
-  if (std::isnan(findings_.time)) findings_.time = time();
+  if (std::isnan(findings_.time)) findings_.time = is_current ? statistics_.time : time();
   earlier_findings_ = findings_;
   force_error_.reset();
 }

@@ -90,7 +90,7 @@ TEST_CASE("fmm keeps the error asked for at the sizes at which it is the default
 
 TEST_CASE("fmm keeps its promise where the pulls on most bodies cancel", "[gpu]") {
   const std::string device = test::each_device();
-  const size_t count = device == "cpu" ? GENERATE(6001, 60'001) : GENERATE(20'001, 1 << 18);
+  const size_t count = device == "cpu" ? GENERATE(6001, 60'001) : GENERATE(20'001, 100'003, 1 << 18, 700'001);
   for (const test::Shape& shape : test::balanced_shapes()) {
     const Snapshot bodies = shape.make(count);
     const std::vector<size_t> chosen = sample_indices(count, 1000);

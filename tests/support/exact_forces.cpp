@@ -1,5 +1,7 @@
 #include "support/exact_forces.hpp"
 
+#include "core/parallel.hpp"
+
 namespace orrery::test {
 namespace {
 
@@ -27,7 +29,11 @@ ExactForces sum_in(const Snapshot& bodies, const Softening& softening, std::span
   const double constant = bodies.units.gravitational_constant();
   const bool is_spline = softening.kernel == SofteningKernel::Spline;
   ExactForces forces;
-  for (const size_t i : chosen) {
+  forces.acceleration.resize(chosen.size());
+  forces.potential.resize(chosen.size());
+  forces.sum_of_sizes.resize(chosen.size());
+  const auto sum = [&](size_t k) {
+    const size_t i = chosen[k];
     Vec3<Real> acceleration{};
     Real potential = 0;
     double sum_of_sizes = 0;
@@ -45,10 +51,13 @@ ExactForces sum_in(const Snapshot& bodies, const Softening& softening, std::span
       potential -= bodies.mass[j] * law.depth;
       sum_of_sizes += norm(pull.template as<double>());
     }
-    forces.acceleration.push_back(constant * acceleration.template as<double>());
-    forces.potential.push_back(constant * static_cast<double>(potential));
-    forces.sum_of_sizes.push_back(constant * sum_of_sizes);
-  }
+    forces.acceleration[k] = constant * acceleration.template as<double>();
+    forces.potential[k] = constant * static_cast<double>(potential);
+    forces.sum_of_sizes[k] = constant * sum_of_sizes;
+  };
+  parallel_chunks(chosen.size(), 16, [&](size_t begin, size_t end) {
+    for (size_t k = begin; k < end; ++k) sum(k);
+  });
   return forces;
 }
 

@@ -8,6 +8,30 @@
 
 namespace orrery::tree {
 
+// Whether a leaf's bodies lie in a plane or on a line: the least axis of their spread is under 5% of the
+// whole.
+template <class Real, class Team>
+ORRERY_HD bool is_flat(const Tree<Real>& tree, uint32_t leaf, Team team) {
+  constexpr uint32_t kFewest = 8;
+  const Range bodies = tree.cells[leaf].bodies;
+  const Real radius = tree.cells[leaf].radius;
+  if (bodies.count < kFewest || !(radius > 0)) return false;
+  Vec3<Real> squares{}, products{};
+  const Vec3<Real> origin = tree.bodies[bodies.first].vector;
+  team.share(bodies.count, [&](uint32_t k, int) {
+    const Vec3<Real> d = (tree.bodies[bodies.first + k].vector - origin) * (1 / radius);
+    squares += Vec3<Real>{d.x * d.x, d.y * d.y, d.z * d.z};
+    products += Vec3<Real>{d.y * d.z, d.z * d.x, d.x * d.y};
+  });
+  const Vec3<Real> s{team.sum(squares.x), team.sum(squares.y), team.sum(squares.z)};
+  const Vec3<Real> p{team.sum(products.x), team.sum(products.y), team.sum(products.z)};
+  const Real trace = s.x + s.y + s.z;
+  const Real minors = s.x * s.y + s.y * s.z + s.z * s.x - norm2(p);
+  const Real determinant =
+      s.x * (s.y * s.z - p.x * p.x) - p.z * (p.z * s.z - p.x * p.y) + p.y * (p.z * p.x - s.y * p.y);
+  return determinant < Real(0.0025) * trace * std::max(minors, Real(1e-3) * trace * trace);
+}
+
 // Runs on leaves, or on their parents. A parent gives its estimate to all of its leaves.
 template <class Real, class Softened, class Constants>
 struct EstimateAcceleration {
@@ -51,8 +75,10 @@ struct EstimateAcceleration {
     }
     total = {team.sum(total.x), team.sum(total.y), team.sum(total.z)};
     sum_of_sizes = std::max(team.sum(sum_of_sizes), Real{0x1p-100F});  // a lone body feels nothing
+    // Within a sheet or a line, the errors of different cells point the same way.
+    const Real care = is_flat(tree, leaves.first, team) ? Real(0.3) : 1;
     const Real estimate =
-        reference_acceleration<Constants, Real>(total, sum_of_sizes, Constants::get().least_net_share);
+        care * reference_acceleration<Constants, Real>(total, sum_of_sizes, Constants::get().least_net_share);
     team.share(leaves.count, [&](uint32_t k, int) {
       if (tree.has_targets(leaves.first + k)) tree.acceleration[leaves.first + k] = estimate;
       sums_of_sizes[leaves.first + k] = sum_of_sizes;

@@ -53,19 +53,22 @@ struct ReviseEstimate {
   ORRERY_HD void operator()(uint32_t leaf, Team team, Workspace& /*workspace*/) const {
     // The rule's constants allow for an estimate that is this many times too large.
     constexpr Real kHarmless = 2;
+    // Bodies whose pulls cancel often stand in rows, whose errors add up, so another walk takes more care.
+    constexpr Real kCare = 2;
     const Tree<Real>& tree = found.tree;
     const Range bodies = tree.has_targets(leaf) ? tree.cells[leaf].bodies : Range{};
     const Real assumed = tree.acceleration[leaf];
     Real worst = 0;
     team.share(bodies.count, [&](uint32_t k, int) {
       const Real excess = assumed / found.reference(leaf, bodies.first + k);
-      if (!(excess > kHarmless) || !found.is_target(bodies.first + k)) return;
+      if (!(excess > 1) || !found.is_target(bodies.first + k)) return;
       worst = std::max(worst, excess);
+      if (excess <= kHarmless) return;
       // The errors of bodies spread widely, so the chance of a miss grows slowly with the excess.
       atomic_add(misses, static_cast<typename Found::Count>(std::min(square(excess), Real{Found::kParts})));
     });
     worst = team.largest(worst);
-    if (team.lane() == 0) revised[leaf] = worst > 0 ? assumed / worst : Tree<Real>::kNoTargets;
+    if (team.lane() == 0) revised[leaf] = worst > 0 ? assumed / (kCare * worst) : Tree<Real>::kNoTargets;
   }
 };
 
@@ -80,7 +83,7 @@ struct CountRoundedAway {
   ORRERY_HD typename Found::Count operator()(size_t leaf) const {
     const Tree<Real>& tree = found.tree;
     const Range bodies = tree.cells[leaf].bodies;
-    const Real rounding = Real(1.5) * std::numeric_limits<Real>::epsilon() * tree.cells[leaf].radius;
+    const Real rounding = 2 * std::numeric_limits<Real>::epsilon() * tree.cells[leaf].radius;
     typename Found::Count misses = 0;
     for (uint32_t i = bodies.first; i < bodies.end(); ++i) {
       if (!found.is_target(i)) continue;

@@ -57,7 +57,7 @@ class Swarm {
         .watches = watches,
         .gives_up = system_.gives_up_on(true),
         .accuracy = kTracerStepShare * plan.accuracy,
-        .tolerance = is_sketch ? 1e-3 : 1e-11 * std::pow(plan.accuracy / 0.2, 10),
+        .tolerance = is_sketch ? 1e-3 : 3e-12 * std::pow(plan.accuracy / 0.2, 10),
         .weights = is_sketch ? kRough : kFull,
         .start_time = system_.clock.time,
         .span = span,
