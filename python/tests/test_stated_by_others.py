@@ -1,6 +1,7 @@
 """The units, softenings and other datasets of other codes' snapshots, and edits of Orrery's own."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +71,19 @@ def test_units_in_datasets_with_their_factors(names):
     assert_allclose(simulation.positions, np.vstack([POSITIONS + 1, (POSITIONS + 4) / 1e3]))
 
 
+@pytest.mark.parametrize("attribute", ["unit", "units"])
+def test_units_in_words(attribute):
+    def snapshot(length):
+        stated = {"Coordinates": length, "Velocities": "km s-1", "Masses": "2e10*Msun/h"}
+        attributes = {f"PartType1/{name}": {attribute: unit} for name, unit in stated.items()}
+        return write({1: {}}, {"Header": {"HubbleParam": 0.5}, **attributes})
+
+    assert orrery.Simulation(snapshot("cMpc/h")).gravitational_constant == pytest.approx(G / 500, rel=1e-5)
+    with pytest.raises(orrery.Error, match="'furlong', is not understood"):
+        orrery.Simulation(snapshot("furlong"))
+    assert orrery.Simulation("snap.hdf5", units="nbody").gravitational_constant == 1
+
+
 def test_swifts_two_systems_of_units_and_its_types():
     scheme = "Maximal physical {} softening length (Plummer equivalent) [internal units]"
     path = write(
@@ -100,6 +114,16 @@ def test_swifts_two_systems_of_units_and_its_types():
                 }
             },
         ),
+        (
+            {},
+            {
+                "Header": {
+                    "Fixed_ForceSoftening_Keplerian_Kernel_Extent": [0.5 * 245 / 64] * 6,
+                    "Kernel_Function_ID": 9,
+                }
+            },
+        ),
+        ({}, {"GravityScheme": {"Comoving Softening length (Plummer equivalent)  [internal units]": 0.5}}),
         ({}, {"RuntimePars": {"SofteningHalo": 0.5, "SofteningHaloMaxPhys": 0.1}}),
         (
             {},
@@ -113,7 +137,7 @@ def test_swifts_two_systems_of_units_and_its_types():
             },
         ),
     ],
-    ids=["arepo", "gizmo", "eagle", "gadget4"],
+    ids=["arepo", "gizmo", "gizmo-wendland", "older-swift", "eagle", "gadget4"],
 )
 def test_each_codes_softening_is_a_plummer_length(datasets, attributes):
     assert softenings_of(write({1: datasets, 4: {}}, {"Units": GADGET, **attributes})) == [0.5]
@@ -130,6 +154,17 @@ def test_a_cut_out_with_a_stale_header():
     simulation = orrery.Simulation(write({0: {}, 4: {}}, {"Header": {**header, **GADGET}}))
     assert simulation.masses.tolist() == [1] * 8
     assert "1000 bodies of type 1" in " ".join(simulation.notes)
+
+
+def test_a_cut_out_whose_name_looks_like_a_parts():
+    def cut_out(name, in_file):
+        header = {"NumPart_ThisFile": [0, in_file], "NumPart_Total": [0, 900], "NumFilesPerSnapshot": 8}
+        return Path(write({1: {}}, {"Header": {**header, **GADGET}})).replace(name)
+
+    for name, in_file in [("a_z0.5.hdf5", 100), ("b_z0.25.hdf5", 4), ("c_z0.05.hdf5", 4)]:
+        assert "read alone" in " ".join(orrery.Simulation(cut_out(name, in_file)).notes)
+    with pytest.raises(orrery.Error, match="To read it alone"):
+        orrery.Simulation(cut_out("d.5.hdf5", 4))
 
 
 def test_a_filter_and_amuse_are_named():

@@ -147,14 +147,22 @@ void settle_units(FileContents& contents, const Format& format, const std::optio
   } else if (asked) {
     units = *asked;
     contents.units_origin = UnitsOrigin::User;
+    if (contents.obstacle && contents.obstacle->code() == ErrorCode::UnitsNeeded) contents.obstacle.reset();
     origin = "as asked";
   } else if (!contents.evidence_for_units.empty()) {
     origin = fmt::format("since {}; set the units to change that", contents.evidence_for_units);
   } else {
     if (!contents.obstacle) contents.obstacle = doubt_about_units(contents.snapshot, contents.likely_units);
-    contents.snapshot.units_are_doubtful = contents.obstacle.has_value();
+    if (!contents.obstacle && contents.snapshot.units_are_doubtful) {
+      contents.obstacle =
+          Error(ErrorCode::UnitsNeeded, "it was converted from a file whose units were not known",
+                {{"Give its length, mass and velocity in", "units"},
+                 {"To run it as it is, give", "units", units_text(units)}});
+    }
     origin = fmt::format("the convention for {} files; set the units to change that", format.name);
   }
+  contents.snapshot.units_are_doubtful =
+      contents.units_origin == UnitsOrigin::Convention && contents.obstacle;
   contents.notes.insert(contents.notes.begin(), fmt::format("Units: {}, {}.", describe_units(units), origin));
 }
 

@@ -20,9 +20,11 @@
 
 namespace orrery {
 
-OutputLock::OutputLock(const std::filesystem::path& out) : path_(hidden_beside(out, ".lock")) {
+OutputLock::OutputLock(const std::filesystem::path& out)
+    : path_(hidden_beside(out, ".lock").replace_extension()) {
   if (try_to_take()) return;
-  throw Error(ErrorCode::OutputInUse, fmt::format("another run is writing {}", out.string()),
+  throw Error(ErrorCode::OutputInUse,
+              fmt::format("another run is writing {}, or that name in another format", out.string()),
               {{"Wait for it, stop it, or choose another", "out"}});
 }
 

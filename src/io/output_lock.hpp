@@ -4,8 +4,9 @@
 
 namespace orrery {
 
-// Keeps other runs off an output, through a hidden file beside it. The operating system holds the lock, so
-// it ends with the process, however that ends. A file system with no locks lets everyone through.
+// Keeps other runs off an output and off its name in other formats, whose logs it shares, through a hidden
+// file beside it. The operating system holds the lock, so it ends with the process, however that ends. A file
+// system with no locks lets everyone through.
 class OutputLock {
  public:
   // Throws an Error if someone else holds it.

@@ -14,6 +14,9 @@ struct Unsupported {
   std::string_view way_out;
 };
 
+constexpr std::string_view kThroughAstropy =
+    "Export its table with astropy: Table.read(path).write('bodies.ecsv')";
+
 constexpr auto kKnown = std::to_array<Unsupported>({
     {"REBOUND Binary File", "a binary file of REBOUND",
      "Open it with rebound.Simulation(path), and export each particle's m, x, y, z, vx, vy and vz to CSV, "
@@ -26,7 +29,7 @@ constexpr auto kKnown = std::to_array<Unsupported>({
      "name,mass,a,e,i,peri,node,M,epoch"},
     {"## N_MERGER", "NBODY6++'s list of triples",
      "Export the three stars of each to a table, from the centre of mass and the relative motions"},
-    {"SIMPLE  =", "a FITS file", "Export its table with astropy: Table.read(path).write('bodies.ecsv')"},
+    {"SIMPLE  =", "a FITS file", kThroughAstropy},
     {"PAR1", "a Parquet file", "Export it with pandas: read_parquet(path).to_csv('bodies.csv')"},
     {"DAF/SPK", "a SPICE kernel", "Ask JPL Horizons for vector tables of its bodies"},
 });
@@ -50,6 +53,8 @@ void refuse_unsupported(const InputFile& file) {
   for (const Unsupported& known : kKnown) {
     if (trim(file.head()).starts_with(known.start)) refuse(known.name, known.way_out);
   }
+  if (trim(file.head()).starts_with('<') && file.head().find("<VOTABLE") != std::string_view::npos)
+    refuse("a VOTable", kThroughAstropy);
   if (is_conf3(file.head())) {
     refuse("NBODY6's conf.3 or OUT3",
            "Export its masses, positions and velocities to a table, for example with NEMO's u3tos or with "

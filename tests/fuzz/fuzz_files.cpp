@@ -1,5 +1,6 @@
 // Any bytes, read as a file, give bodies or an Error; and bodies that were read survive being written as CSV.
 // ORRERY_FUZZ_FOLDER names a scratch folder, whose "corpus" is filled with the tests' own files at the start.
+// What follows kBeside in an input goes into each file that a reader looks for beside the one it is given.
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -7,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "io/formats.hpp"
+#include "io/input_file.hpp"
 #include "io/made_files.hpp"
 #include "io/other_columns.hpp"
 
@@ -14,6 +16,10 @@ namespace {
 
 using namespace orrery;
 namespace fs = std::filesystem;
+
+constexpr std::string_view kBeside = "\n--beside--\n";
+constexpr const char* kInput = "single.40_1.0";
+constexpr std::array kNamesBeside{"binary.40_1.0", "single.40_1.param", "single.40_1.0-orrery.txt"};
 
 fs::path scratch_folder() {
   const char* folder = std::getenv("ORRERY_FUZZ_FOLDER");
@@ -26,9 +32,21 @@ fs::path save(const fs::path& name, std::string_view bytes) {
   return path;
 }
 
+std::string with_file_beside(const std::string& input, std::string_view beside) {
+  return fmt::format("{}{}{}", input, kBeside, beside);
+}
+
+std::string tipsy_with_forces(Snapshot bodies) {
+  bodies.settings["potential"] = "point(mass=2)";
+  write_snapshot(scratch_folder() / "seed.tipsy", bodies, true);
+  return with_file_beside(std::string(InputFile(scratch_folder() / "seed.tipsy").head()),
+                          InputFile(scratch_folder() / "seed.tipsy-orrery.txt").head());
+}
+
 void write_seeds() {
   using namespace test;
   const Snapshot bodies = seven_bodies();
+  const std::string pair = " ## N_BINARY 1 Time[NB] 2.0\n 7 8 107 3 1 10 0 0 0 5 0 4 0 0 0 1 0 4 0 1\n";
   std::vector<std::string> seeds{
       gadget_file(bodies),
       gadget_file(bodies, {}, 0, 2),
@@ -37,7 +55,13 @@ void write_seeds() {
       tipsy_file(bodies),
       tipsy_file(bodies, {.order = std::endian::little, .is_padded = false, .is_double = true}),
       horizons_file({.has_labels = false}),
-      " ## N_BINARY 1 Time[NB] 2.0\n 7 8 107 3 1 10 0 0 0 5 0 4 0 0 0 8 0 1 0 1\n",
+      pair,
+      with_file_beside(" ## N_SINGLE 1 Time[NB] 2.0\n 1 2 -20 0 0 0 -1 0\n", pair),
+      with_file_beside(
+          tipsy_file(bodies),
+          "achOutName = \"single.40_1\"\ndSoft = 0.1 # a\ndKpcUnit = 2\ndMsolUnit = 1e5\nbComove = 1\n"),
+      tipsy_with_forces(bodies),
+      "a,e,i,node,peri,M,f,epoch_cal\n2,0,10,20,30,40,40,2023-02-25T12:00\n3,0,10,20,30,0,0,20230225.5\n",
       horizons_file() + horizons_file({.target = "Sun (10)", .units = "KM-S", .is_csv = true}),
       horizons_file({.centre = "Sun (10)", .has_elements = true}),
       horizons_file(
@@ -78,7 +102,16 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const fs::path path = save("input.0", {reinterpret_cast<const char*>(data), size});
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  const size_t end = bytes.find(kBeside);
+  const fs::path path = save(kInput, bytes.substr(0, end));
+  for (const char* name : kNamesBeside) {
+    if (end == std::string_view::npos) {
+      fs::remove(scratch_folder() / name);
+    } else {
+      save(name, bytes.substr(end + kBeside.size()));
+    }
+  }
   FileContents contents;
   try {
     contents = read_snapshot(path);

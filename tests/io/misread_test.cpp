@@ -1,5 +1,6 @@
 // Text that could pass for something that it is not.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/reading.hpp"
 #include "io/unit_check.hpp"
@@ -55,6 +56,62 @@ TEST_CASE("a row of totals never becomes a body") {
   CHECK_THROWS_WITH(read_bytes("mass,x,y,z,vx,vy,vz,id,kind,units=nbody\n1,2,3,4,5,6,7,1,star,\n"
                                "1,1,0,0,1,1,1,2,star,\n2,3,3,4,6,7,8,3,,\n"),
                     ContainsSubstring("line 4"));
+}
+
+TEST_CASE("sums, means and centres are known by the digits that were printed") {
+  Snapshot bodies = plummer_sphere(20);
+  std::string rows;
+  std::array<double, 7> sums{};
+  for (size_t i = 0; i < bodies.size(); ++i) {
+    const Vec3d x = bodies.position[i] + Vec3d{1, 2, 3}, v = bodies.velocity[i] + Vec3d{1, 1, 1};
+    const std::array row{bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
+    rows += fmt::format("{:.3f}\n", fmt::join(row, ","));
+    for (size_t c = 0; c < row.size(); ++c) sums[c] += row[c];
+  }
+  const auto summary = [&](double mass, double divisor) {
+    std::string row = fmt::format("{:.2f}", mass);
+    for (size_t c = 1; c < sums.size(); ++c) row += fmt::format(",{:.2f}", sums[c] / divisor);
+    return row + "\n";
+  };
+  const std::string header = "m,x,y,z,vx,vy,vz\n";
+  CHECK(read_bytes(header + rows).snapshot.size() == 20);
+  for (const std::string& end :
+       {summary(1, 1), summary(0.05, 20), summary(1, 20), summary(1, 1) + summary(0.05, 20)})
+    CHECK_THROWS_WITH(read_bytes(header + rows + end), ContainsSubstring("line 22: it holds the"));
+  CHECK_THAT(joined(read_bytes(header + rows + "1,0,0,0,0,0,0\n").notes), ContainsSubstring("line 22"));
+}
+
+TEST_CASE("a label of totals is no name, but a name may start like one") {
+  CHECK_THROWS_WITH(read_bytes("name,m,x,y,vx,vy\nMax,1,2,3,4,5\nmean,1,2,3,4,5\nstd,0,0,0,0,0\n"),
+                    ContainsSubstring("line 4"));
+  CHECK_THROWS_WITH(read_bytes("m,x,y,vx,vy,name\n1,2,3,4,5,A\n9,0,0,0,0,TOTAL\n1,3,3,4,5,B\n"),
+                    ContainsSubstring("line 3: a row named 'TOTAL'"));
+  CHECK(read_bytes("name,m,x,y,vx,vy\nSum 41,1,2,3,4,5\nMean Anomaly,2,1,1,1,1\nSum of all,3,,,,\n")
+            .snapshot.name == std::vector<std::string>{"Sum 41", "Mean Anomaly"});
+}
+
+TEST_CASE("a repeated numbered header and a typed first line are no bodies") {
+  const std::string part = "0 1 2 3 4 5 6\n" + rows_of_cluster(10);
+  CHECK(read_bytes(part + part).snapshot.size() == 20);
+  CHECK_THROWS_WITH(read_bytes(rows_of_cluster(20) + "20 0.01 10 0.1 0.05 1 42\n"),
+                    ContainsSubstring("line 21"));
+  const std::string typed = GENERATE("0.02 0.5 1.0 0.25 0.05 0.1 0.5\n", "6 0 1 2 3 4 5\n");
+  CHECK_THROWS_WITH(read_bytes(typed + rows_of_cluster(20)), ContainsSubstring("skip_rows=1"));
+}
+
+TEST_CASE("a whole row behind a comment's mark gets a note") {
+  const FileContents contents = read_bytes("name,m,x,y,vx,vy\n#1,1,2,3,4,5\n\"#2\",2,1,1,1,1\n# a remark\n");
+  CHECK(contents.snapshot.name == std::vector<std::string>{"#2"});
+  CHECK_THAT(joined(contents.notes), ContainsSubstring("Line 2 is left out, as a comment"));
+}
+
+TEST_CASE("Z beside z is a metallicity, and an id such as 1e3 is text") {
+  const Snapshot bodies =
+      read_bytes("id,m,Z,x,y,z,vx,vy,vz\n1e3,1,0.02,1,2,3,4,5,6\n1.2e+01,1,0,2,2,3,4,5,6\n").snapshot;
+  CHECK(bodies.position[0].z == 3);
+  CHECK(column_of<double>(bodies, "Z") == std::vector{0.02, 0.0});
+  CHECK(column_of<std::string>(bodies, "given_id") == std::vector<std::string>{"1e3", ""});
+  CHECK(bodies.id[1] == 12);
 }
 
 TEST_CASE("a stray mark does not turn numbers into names") {

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <catch2/generators/catch_generators_range.hpp>
 #include <numbers>
 
@@ -86,11 +89,13 @@ TEST_CASE("a Princeton universe is flat, in SI, and ends at its count") {
   CHECK((bodies.velocity[0] == Vec3d{3, 3e4, 0}));
   CHECK(bodies.units == parse_units("si"));
   CHECK_THROWS_WITH(read_bytes("3" + rows), ContainsSubstring("counts 3 bodies"));
+  CHECK_THROWS_WITH(read_bytes("1" + rows), ContainsSubstring("line 4 holds a body more"));
 }
 
 TEST_CASE("a known format that is not read is named, with the way out") {
   const auto [bytes, name] = GENERATE(table<std::string, std::string>({
       {"REBOUND Binary File. Version: 4.0.0", "REBOUND"},
+      {"<?xml version=\"1.0\"?>\n<VOTABLE version=\"1.4\">\n", "VOTable"},
       {"(Particle\n  N = 2\n", "Starlab"},
       {")O+_06 Big-body initial data\n style = Cartesian\n", "Mercury6"},
       {std::string("\x10\0\0\0", 4) + std::string(16, '\1') + std::string("\x10\0\0\0", 4) +
@@ -108,9 +113,9 @@ TEST_CASE("NBODY6's binaries are split into their stars, and join the single one
   };
   const bool is_early = GENERATE(true, false);
   const ScratchFolder folder;
-  const auto pairs = folder.write("binary.40_2", " ## N_BINARY 1 Time[NB] 2.0\n 7 8 107 3 1 10 0 0 0 5 0" +
-                                                     zeros(is_early ? 0 : 18) + " 4 0 0 0 8 0" +
-                                                     zeros(is_early ? 3 : 11) + "\n");
+  const auto pairs = folder.write(
+      "binary.40_2", " ## N_BINARY 1 Time[NB] 2.0\n 7 8 107 3 1 10 0 0 0 5 0" + zeros(is_early ? 0 : 18) +
+                         " 4 0 0 0 1 0" + zeros(is_early ? 0 : 7) + " 4 0" + zeros(is_early ? 1 : 2) + "\n");
   CHECK(read_snapshot(pairs).snapshot.size() == 2);
   // A later version lists the same stars among the single ones too.
   const auto singles = folder.write(
@@ -122,10 +127,46 @@ TEST_CASE("NBODY6's binaries are split into their stars, and join the single one
     CHECK(stars.id == std::vector<uint64_t>{1, 7, 8});
     CHECK(stars.mass == std::vector<double>{2, 3, 1});
     CHECK((stars.position == std::vector<Vec3d>{{-20, 0, 0}, {11, 0, 0}, {7, 0, 0}}));
-    CHECK((stars.velocity == std::vector<Vec3d>{{0, -1, 0}, {0, 7, 0}, {0, -1, 0}}));
+    CHECK((stars.velocity == std::vector<Vec3d>{{0, -1, 0}, {0, 5.25, 0}, {0, 4.25, 0}}));
   }
-  CHECK_THROWS_WITH(read_bytes(" ## N_BINARY 1 Time[NB] 2.0\n" + zeros(21) + "\n"),
-                    ContainsSubstring("21 columns"));
+  CHECK_THROWS_WITH(read_bytes(" ## N_BINARY 1 Time[NB] 2.0\n" + zeros(22) + "\n"),
+                    ContainsSubstring("22 columns"));
+}
+
+TEST_CASE("the elements of NBODY6's binaries show the layout and the unit of the separation") {
+  const auto [width, separation, axis] = GENERATE(table<size_t, size_t, size_t>({{20, 11, 17},
+                                                                                 {35, 11, 18},
+                                                                                 {51, 21, 34},
+                                                                                 {39, 23, 36},
+                                                                                 {45, 23, 42},
+                                                                                 {59, 23, 42},
+                                                                                 {59, 29, 42},
+                                                                                 {51, 29, 48}}));
+  // Two suns at the apocentre of an orbit with a = 100 au and e = 0.5.
+  const double apart = 150 * kAstronomicalUnit / kParsec;
+  std::vector<double> row{7, 8, 107, 1, 1};
+  row.resize(width, 0.25);
+  std::ranges::copy(std::array{separation == 11 ? 150 : apart, 0.0, 0.0, 0.0, 2.432, 0.0}, &row[separation]);
+  row[axis] = 100;
+  row[axis + 1] = 0.5;
+  const auto file = [&] { return fmt::format(" ## N_BINARY 1 Time[NB] 2.0\n {}\n", fmt::join(row, " ")); };
+  const Snapshot stars = read_bytes(file()).snapshot;
+  CHECK_THAT(stars.position[0].x - stars.position[1].x, WithinRel(apart, 1e-9));
+  CHECK(stars.units == parse_units("cluster"));
+  row[axis] = 200;
+  CHECK_THROWS_WITH(read_bytes(file()), ContainsSubstring("binary 1 do not fit"));
+}
+
+TEST_CASE("vectors may state units, and those that cannot be read are named") {
+  const std::string masses = npy_file("(2,)", {1, 2}), vectors = npy_file("(2, 3)", {1, 2, 3, 4, 5, 6});
+  CHECK(read_bytes(npz_file({{"mass_msun", masses}, {"pos_pc", vectors}, {"vel_kms", vectors}}))
+            .snapshot.units == parse_units("cluster"));
+  const std::string turned = npy_file("(3, 2)", {1, 2, 3, 4, 5, 6});
+  CHECK_THROWS_WITH(read_bytes(npz_file({{"m", masses}, {"pos", turned}, {"vel", turned}})),
+                    ContainsSubstring("'pos' has a column for each"));
+  CHECK_THROWS_WITH(
+      read_bytes("# %ECSV 1.0\n# datatype:\n# - {name: pos, subtype: 'float64[3]'}\npos\n[1,2,3]\n"),
+      ContainsSubstring("'pos' holds an array"));
 }
 
 TEST_CASE("between tabs, a name may begin with a number") {
@@ -160,6 +201,9 @@ TEST_CASE("one orbit reads alike from MPCORB and from tables of elements") {
       "name;q [km];ecc;i "
       "(rad);node_deg;varpi;L;JD\nA;299195741,4;0,2;0,17453292519943295;20;50;90;2460000,5\n",
       "NAME,A,E,I,NODE,PERI,MA,M,EPOCH\nA,2.5,0.2,10,20,30,40,0,2460000.5\n",
+      "name,a,e,i,om,w,ma,epoch_cal\nA,2.5,0.2,10,20,30,40,2023-02-25.0\n",
+      "name,a,e,i,om,w,ma,f,epoch\nA,2.5,0.2,10,20,30,40,57.8,20230225\n",
+      "name,a,e,i,om,w,ma,tp,epoch\nA,2.5,0.2,10,20,30,40,2459840.08,2023-02-25T00:00:00\n",
       "name,a,e,i,node,peri,M,tp\nA,2.5,0.2,10,20,30,40,2459840.08\n");
   CAPTURE(text);
   const FileContents contents = read_bytes(text);
@@ -186,6 +230,14 @@ TEST_CASE("faulty elements are refused with their cause") {
       {"a,e,i,node,peri,M\n-1,0.1,10,20,30,40\n", "pericentre distance"},
       {"a,e,i,node,peri,M\n1,0.1,10,20,x,40\n", "line 2: peri is 'x'"},
       {"a,e,i,node,peri,M,epoch\n1,0.1,10,20,30,40,2023\n", "no Julian date"},
+      {"a,e,i,node,peri,M,epoch\n1,0.1,10,20,30,40,20231301\n", "no Julian date"},
+      {"a,e,i,node,peri,M,t0\n1,0.1,10,20,30,40,2460000\n", "'t0' may hold the epoch"},
+      {"a,e,i,node,peri,m,tp\n1,0.1,10,20,30,40,2460000\n", "m = 40, which may be a mass or a mean anomaly"},
+      {"a,e,i,node,peri,M,tp\n1,0.1,10,20,30,0.001,2460000\n", "M = 0.001, which may be"},
+      {"M,a,e,i,node,peri,f\n0.001,1,0.1,10,20,30,170\n", "disagree"},
+      {"M,a,e,i,node,peri,tp,epoch\n0.001,1,0.1,10,20,30,60000,60100\n", "disagree"},
+      {"a,e,i [rad],node,peri,M\n1,0.1,0.2,0,0,3\n", "may be in radians"},
+      {"a,e,i [deg],node,peri,M\n1,0.1,20,1,2,3\n", "may be in radians"},
       {mpcorb_row("A") + mpcorb_row("B").substr(0, 90), "line 2"},
   }));
   CHECK_THROWS_WITH(read_bytes(text), ContainsSubstring(message));

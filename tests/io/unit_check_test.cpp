@@ -70,3 +70,15 @@ TEST_CASE("converting a file does not turn an absurd guess into a fact") {
   check_same_state(told.snapshot, guessed);
   CHECK_NOTHROW(require_runnable(told));
 }
+
+TEST_CASE("a doubt about the units in the titles outlasts converting") {
+  const std::string name = GENERATE("out.hdf5", "out.csv", "out.tipsy");
+  const ScratchFolder folder;
+  write_snapshot(folder / name,
+                 read_bytes("m [Msun],x [mpc],y,vx [km/s],vy\n1,0,0,0,0\n0,1,0,0,1\n").snapshot, false);
+  CHECK_THROWS_WITH(require_runnable(read_snapshot(folder / name)),
+                    ContainsSubstring("units were not known"));
+  const FileContents told = read_snapshot(folder / name, {.units = "cluster"});
+  CHECK_NOTHROW(require_runnable(told));
+  CHECK_FALSE(told.snapshot.units_are_doubtful);
+}

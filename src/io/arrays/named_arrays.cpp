@@ -36,14 +36,21 @@ double number_at(const ExtraColumn& column, size_t i) {
 
 void give_titles(NamedArray& array) {
   const size_t width = array.columns.size();
-  const std::string key = lower_case(array.name);
   const bool is_vector = width == 2 || width == 3;
+  // A vector's unit, as in pos_pc or "vel [km/s]", goes to each of its columns.
+  const size_t mark =
+      is_vector ? std::min(array.name.size(), array.name.find_first_of("_ [(")) : array.name.size();
+  const std::string rest = array.name.substr(mark);
+  const bool has_unit = std::ranges::any_of(std::array{"x", "vx"}, [&](const char* axis) {
+    return columns_from_titles({axis + rest}).front().unit_in_si.has_value();
+  });
+  const std::string key = lower_case(has_unit ? array.name.substr(0, mark) : array.name);
   const bool is_position = is_vector && is_one_of(key, "x r xyz pos position positions coordinates coords");
   const bool is_velocity = is_vector && is_one_of(key, "v vxyz vel vels velocity velocities");
   for (size_t c = 0; c < width; ++c) {
     std::string& title = array.columns[c].info.name;
     title = width == 1 ? array.name : fmt::format("{}_{}", array.name.empty() ? "column" : array.name, c);
-    if (is_position || is_velocity) title = fmt::format("{}{}", is_velocity ? "v" : "", "xyz"[c]);
+    if (is_position || is_velocity) title = fmt::format("{}{}{}", is_velocity ? "v" : "", "xyz"[c], rest);
     if (key == "radii") title = "radius";
     if (key == "kinds") title = "kind";
   }
@@ -69,15 +76,14 @@ Columns guess_columns(const std::vector<ExtraColumn>& sources, size_t count) {
 void take_ids(const ExtraColumn& source, Snapshot& bodies) {
   std::vector<size_t> without_id;
   for (size_t i = 0; i < bodies.size(); ++i) {
-    const auto id = parse_whole(text_at(source, i));
+    const std::string text = text_at(source, i);
+    const auto id = parse_id(text);
     bodies.id[i] = id.value_or(0);
     if (!id) without_id.push_back(i);
+    if (!id || has_leading_zero(text)) bodies.column(kGivenId)[i] = text;
   }
   uint64_t next = std::ranges::max(bodies.id);
-  for (const size_t i : without_id) {
-    bodies.id[i] = ++next;
-    bodies.column(kGivenId)[i] = text_at(source, i);
-  }
+  for (const size_t i : without_id) bodies.id[i] = ++next;
 }
 
 void take_column(const Column& column, const ExtraColumn& source, Snapshot& bodies) {
@@ -147,10 +153,16 @@ void bodies_from_arrays(std::vector<NamedArray> arrays, const SourceSettings& se
   if (columns.size() != sources.size())
     throw Error(ErrorCode::ColumnsNeeded,
                 fmt::format("it has {} columns, but {} are named", sources.size(), columns.size()));
-  require_complete(columns);
+  try {
+    require_complete(columns);
+  } catch (const Error& error) {
+    throw Error(error.code(),
+                fmt::format("{} among {}", error.cause(), listed({titles.begin(), titles.end()})),
+                {{"Name the arrays mass, pos and vel, or name their columns, as in", "columns",
+                  "mass,x,y,z,vx,vy,vz"}});
+  }
   if (const auto units = units_from_titles(columns)) contents.state_units(*units);
-  if (contents.units_origin != UnitsOrigin::File && settings.units == "auto")
-    contents.obstacle = doubt_about_titles(columns);
+  if (contents.units_origin != UnitsOrigin::File) contents.obstacle = doubt_about_titles(columns);
 
   for (size_t c = 0; c < columns.size(); ++c) {
     if (columns[c].field == Field::Component) columns[c].field = Field::Unused;

@@ -153,8 +153,11 @@ void read_npz(InputFile& file, const SourceSettings& settings, FileContents& con
   for (const NamedArray& array : arrays) {
     if (is_one_of(lower_case(array.name), "m mass masses") && row_count(array) > 1) count = row_count(array);
   }
+  std::string on_its_side;
   std::erase_if(arrays, [&](const NamedArray& array) {
     if (row_count(array) != count) left_out.push_back(array.name);
+    if (row_count(array) != count && array.columns.size() == count && on_its_side.empty())
+      on_its_side = array.name;
     return row_count(array) != count;
   });
   const std::string about_rest =
@@ -163,6 +166,12 @@ void read_npz(InputFile& file, const SourceSettings& settings, FileContents& con
     bodies_from_arrays(std::move(arrays), settings, contents);
   } catch (const Error& error) {
     if (left_out.empty()) throw;
+    if (!on_its_side.empty() && error.code() == ErrorCode::ColumnsNeeded) {
+      throw Error(
+          error.code(),
+          fmt::format("{} has a column for each of the {} bodies, where a row is needed. Save its transpose",
+                      excerpt(on_its_side), count));
+    }
     throw Error(error.code(), fmt::format("{}. Arrays were {}", error.cause(), about_rest),
                 error.suggestions());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 #include <numeric>
 
@@ -158,7 +159,22 @@ void describe_run(const PartHeader& header, FileContents& contents, bool units_h
   note_gas(contents, std::ranges::count(contents.snapshot.kind, Kind::Gas));
 }
 
-bool is_named_as_part(const fs::path& path) { return has_part_number(path) || has_part_number(path.stem()); }
+bool is_named_as_part(const fs::path& path, int64_t part_count) {
+  const fs::path name = has_part_number(path) ? path : path.stem();
+  const int64_t number =
+      has_part_number(name) ? std::strtoll(name.extension().string().c_str() + 1, nullptr, 10) : part_count;
+  return number < part_count && part_path(path, number, part_count) == path;
+}
+
+bool has_other_parts(const fs::path& path, int64_t part_count) {
+  if (!has_part_number(path) && !has_part_number(path.stem())) return false;
+  constexpr int64_t kMostTried = 1 << 14;
+  for (int64_t number = 0; number < std::min(part_count, kMostTried); ++number) {
+    const fs::path part = part_path(path, number, part_count);
+    if (std::error_code ignored; part != path && fs::exists(part, ignored)) return true;
+  }
+  return false;
+}
 
 fs::path first_part_if_missing(const fs::path& path) {
   std::error_code ignored;

@@ -57,8 +57,9 @@ PartHeader read_parts(const std::filesystem::path& path, const PartReader& reade
 // Says what Orrery leaves out of such a run. Finds a cosmological box's units, unless they are stated.
 void describe_run(const PartHeader& header, FileContents& contents, bool units_have_factors = false);
 
-// Whether it is named as a part is: snap.3 or snap.3.hdf5.
-bool is_named_as_part(const std::filesystem::path& path);
+// Whether it is named as one of that many parts is: snap.3 or snap.3.hdf5.
+bool is_named_as_part(const std::filesystem::path& path, int64_t part_count);
+bool has_other_parts(const std::filesystem::path& path, int64_t part_count);
 
 // "snap.0" or "snap.0.hdf5" if there is no "snap", which is how GADGET's parameter files name a snapshot.
 std::filesystem::path first_part_if_missing(const std::filesystem::path& path);

@@ -119,6 +119,7 @@ class SnapshotReader {
         .box_size = stated.number("BoxSize").value_or(0),
         .part_count = static_cast<int64_t>(whole_count(stated.number("NumFilesPerSnapshot").value_or(1)))};
     read_cosmology(file, header);
+    bool was_cut = false;
     for (size_t type = 0; type < kMostTypes; ++type) {
       PartHeader::Type& entry = header.types.emplace_back(0, whole_count(totals[type]), masses[type]);
       if (file.has(type_name(type))) {
@@ -134,6 +135,7 @@ class SnapshotReader {
           places.require_shape(entry.count, 3);
         }
       }
+      was_cut |= entry.count > 0 && static_cast<double>(entry.count) != counts[type];
       if (static_cast<double>(entry.count) != counts[type] && counts[type] != totals[type]) {
         notes_.insert(fmt::format("The header counts {} bodies of type {}, but {} are stored.", counts[type],
                                   type, entry.count));
@@ -141,12 +143,17 @@ class SnapshotReader {
     }
     const bool is_whole =
         std::ranges::all_of(header.types, [](auto type) { return type.count == type.total; });
-    if (header.part_count > 1 && !is_whole && !is_named_as_part(path)) {
-      notes_.insert(
-          fmt::format("The header counts {} parts, but the file's name has no part number, so it is read "
-                      "alone, as a cut-out.",
-                      std::exchange(header.part_count, 1)));
+    if (header.part_count <= 1 || is_whole || has_other_parts(path, header.part_count)) return header;
+    if (!was_cut && is_named_as_part(path, header.part_count)) {
+      throw Error(fmt::format(
+          "its header counts {} parts, and the others are missing. To read it alone, as a cut-out, "
+          "give it a name with no number between dots",
+          header.part_count));
     }
+    notes_.insert(fmt::format("The header counts {} parts, but {}, so it is read alone, as a cut-out.",
+                              std::exchange(header.part_count, 1),
+                              was_cut ? "bodies were cut from this file and no other part is there"
+                                      : "the file's name has the number of none"));
     return header;
   }
 

@@ -160,7 +160,8 @@ std::vector<uint32_t> read_own_group(const Group& own, FileContents& contents) {
   Snapshot& bodies = contents.snapshot;
   const Units units = parse_units(own.text("Units").value_or(""));
   contents.state_units(units);
-  if (own.number("UnitsAreDoubtful")) contents.units_origin = UnitsOrigin::Convention;
+  bodies.units_are_doubtful = own.number("UnitsAreDoubtful").has_value();
+  if (bodies.units_are_doubtful) contents.units_origin = UnitsOrigin::Convention;
   contents.notes.clear();
   read_settings(own, bodies);
 

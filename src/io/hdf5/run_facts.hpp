@@ -34,6 +34,7 @@ class StatedUnits {
   double h_in_length_ = 1;
   bool has_factors_ = false;
   bool lacks_h_ = false;
+  std::string unknown_unit_;  // the first that a dataset states in words which are not understood
 };
 
 // Each code's softenings, as Plummer lengths in the snapshot's unit of length.

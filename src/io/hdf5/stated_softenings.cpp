@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "io/gadget/parts.hpp"
 #include "io/hdf5/run_facts.hpp"
 #include "io/other_columns.hpp"
@@ -26,8 +27,10 @@ Length limited(Length comoving, Length most_physical, double a) {
 Length of_swift(const Group& file, size_t type, double a) {
   const Group scheme = file.group("GravityScheme");
   const auto stated = [&](const std::string& prefix) -> Length {
+    // Older versions write "Softening".
     for (const std::string& name : scheme.attributes()) {
-      if (name.starts_with(prefix + "softening length (Plummer equivalent)")) return scheme.number(name);
+      if (lower_case(name).starts_with(lower_case(prefix) + "softening length (plummer equivalent)"))
+        return scheme.number(name);
     }
     return {};
   };
@@ -57,10 +60,10 @@ Length of_parameters(const Group& parameters, size_t type, double a, bool is_cos
   return pair(name, name + "MaxPhys");
 }
 
-// GIZMO states where its kernel ends. These are the ratios that it uses for Kernel_Function_ID 1 to 9.
+// GIZMO states where its kernel ends. These are the central potentials of its kernels 1 to 9.
 double gizmo_reach_per_plummer(const Group& header) {
   constexpr std::array kRatios{2.0, 2.5,       kSplinePerPlummer, 8393.0 / 2688, 956.0 / 280,
-                               3.0, 55.0 / 16, 3.1 / 1.248,       245.0 / 16};
+                               3.0, 55.0 / 16, 3.1 / 1.248,       245.0 / 64};
   const double kernel = header.number("Kernel_Function_ID").value_or(3);
   if (!(kernel >= 1 && kernel <= kRatios.size()))
     throw Error(ErrorCode::UnsupportedFile,

@@ -2,7 +2,10 @@
 
 #include <cmath>
 
+#include "core/text.hpp"
 #include "io/hdf5/run_facts.hpp"
+#include "io/text/columns.hpp"
+#include "io/text/lines.hpp"
 
 namespace orrery::hdf5 {
 namespace {
@@ -12,6 +15,51 @@ std::optional<double> first_number(const Object& object, Names attributes) {
     if (const auto value = object.number(attribute)) return value;
   }
   return {};
+}
+
+struct DatasetUnit {
+  double cgs = 0, power_of_a = 0, power_of_h = 0;
+};
+
+// As EAGLE, as GADGET-4 and AREPO, and as SWIFT name them.
+DatasetUnit unit_in_numbers(const Dataset& dataset) {
+  return {first_number(dataset, {"CGSConversionFactor", "to_cgs",
+                                 "Conversion factor to CGS (not including cosmological corrections)",
+                                 "CGS conversion factor"})
+              .value_or(0),
+          first_number(dataset, {"aexp-scale-exponent", "a_scaling", "a-scale exponent"}).value_or(0),
+          first_number(dataset, {"h-scale-exponent", "h_scaling", "h-scale exponent"}).value_or(0)};
+}
+
+// Empty for words such as "code_length", which leave the unit to the header.
+std::string unit_text(const Dataset& dataset) {
+  for (const char* attribute : {"unit", "units", "Unit", "Units"}) {
+    const std::string text(trim(dataset.text(attribute).value_or("")));
+    if (!text.empty()) return is_one_of(lower_case(text.substr(0, 4)), "code none dime") ? "" : text;
+  }
+  return {};
+}
+
+// "km/s", "1e10 Msun/h" or "ckpc/h", whose c stands for comoving.
+DatasetUnit unit_in_words(std::string text, Dimension dimension) {
+  DatasetUnit unit;
+  if (dimension != Dimension::Velocity && text.ends_with("/h")) {
+    text.resize(text.size() - 2);
+    unit.power_of_h = -1;
+  }
+  if (is_one_of(text, "cpc ckpc cMpc")) {
+    text.erase(0, 1);
+    unit.power_of_a = 1;
+  }
+  // unyt writes 1e10*Msun.
+  if (const size_t at = text.find_first_not_of("0123456789.eE+-"); at < text.size() && text[at] == '*')
+    text[at] = ' ';
+  Column column{.field = dimension == Dimension::Length ? Field::X
+                         : dimension == Dimension::Mass ? Field::Mass
+                                                        : Field::Vx};
+  column.set_unit(text);
+  unit.cgs = column.unit_in_si.value_or(0) * (dimension == Dimension::Mass ? 1e3 : 1e2);
+  return unit;
 }
 
 struct CgsUnits {
@@ -60,18 +108,16 @@ StatedUnits::StatedUnits(const Group& file, double scale_factor)
     : a_(scale_factor), h_(find_number(file, {"Header", "Parameters", "Cosmology"}, {"HubbleParam", "h"})) {}
 
 double StatedUnits::factor_for(const Dataset& dataset, Dimension dimension) {
-  // As EAGLE, as GADGET-4 and AREPO, and as SWIFT name them.
-  const auto cgs = first_number(dataset, {"CGSConversionFactor", "to_cgs",
-                                          "Conversion factor to CGS (not including cosmological corrections)",
-                                          "CGS conversion factor"});
-  if (!cgs || !(*cgs > 0)) return 1;
-  const double of_a =
-      first_number(dataset, {"aexp-scale-exponent", "a_scaling", "a-scale exponent"}).value_or(0);
-  const double of_h =
-      first_number(dataset, {"h-scale-exponent", "h_scaling", "h-scale exponent"}).value_or(0);
+  DatasetUnit unit = unit_in_numbers(dataset);
+  if (const std::string text = unit.cgs > 0 ? "" : unit_text(dataset); !text.empty()) {
+    unit = unit_in_words(text, dimension);
+    if (!(unit.cgs > 0) && unknown_unit_.empty()) unknown_unit_ = text;
+  }
+  const auto [cgs, of_a, of_h] = unit;
+  if (!(cgs > 0)) return 1;
   const bool has_h = h_ && *h_ > 0;
   const double h_factor = has_h ? std::pow(*h_, of_h) : 1;
-  const double size = *cgs * std::pow(a_, of_a) * h_factor;
+  const double size = cgs * std::pow(a_, of_a) * h_factor;
   lacks_h_ |= of_h != 0 && !has_h;
   has_factors_ |= of_a != 0 || of_h != 0;
 
@@ -83,6 +129,16 @@ double StatedUnits::factor_for(const Dataset& dataset, Dimension dimension) {
 
 void StatedUnits::apply(const Group& file, FileContents& contents) const {
   const CgsUnits header = units_in(file, {"Units", "Parameters", "Header", "RuntimePars"});
+  if (!unknown_unit_.empty()) {
+    const std::string doubt =
+        fmt::format("the unit of a dataset, {}, is not understood", excerpt(unknown_unit_));
+    if (!header.is_whole()) {
+      contents.obstacle =
+          Error(ErrorCode::UnitsNeeded, doubt, {{"State all three, as in", "units", "kpc,Msun,km/s"}});
+      return;
+    }
+    contents.notes.push_back(fmt::format("Warning: {}, so the header's is taken.", doubt));
+  }
   CgsUnits stored = header;
   // A mass from the header's table has no attributes. It holds h as the lengths do.
   if (stored.mass) *stored.mass *= h_in_length_;
@@ -90,10 +146,12 @@ void StatedUnits::apply(const Group& file, FileContents& contents) const {
     (dimension == Dimension::Length ? stored.length
      : dimension == Dimension::Mass ? stored.mass
                                     : stored.velocity) = size;
-  if (stored.length && !stored.is_whole()) {
+  if ((stored.length || !in_cgs_.empty()) && !stored.is_whole()) {
     contents.notes.emplace_back(
-        "The file states its unit of length, but not those of both mass and velocity. For what is missing, "
-        "GADGET's 1e10 Msun and km/s are taken.");
+        "The file states only some of its units of length, mass and velocity. For what is missing, GADGET's "
+        "kpc, "
+        "1e10 Msun and km/s are taken.");
+    stored.length = stored.length.value_or(kGalacticUnits.length_in_m * 1e2);
     stored.mass = stored.mass.value_or(kGalacticUnits.mass_in_kg * 1e3 * h_in_length_);
     stored.velocity = stored.velocity.value_or(1e5);
   }

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <utility>
 
 #include "core/memory.hpp"
 #include "core/text.hpp"
+#include "io/orbits/elements.hpp"
 #include "io/orbits/orbit_formats.hpp"
 #include "io/other_columns.hpp"
 #include "io/text/table_reader.hpp"
@@ -13,175 +13,7 @@
 namespace orrery {
 namespace {
 
-// Angles come first.
-enum Element : size_t {
-  kInclination,
-  kNode,
-  kArgument,
-  kPericentreLongitude,
-  kMeanAnomaly,
-  kTrueAnomaly,
-  kMeanLongitude,
-  kAxis,
-  kPericentre,
-  kEccentricity,
-  kEpoch,
-  kPericentreTime,
-  kElementCount
-};
-
-struct Spellings {
-  std::string_view exact;  // where letter case tells two things apart
-  std::string_view loose;  // lower case, letters only
-};
-
-constexpr std::array<Spellings, kElementCount> kSpellings{{
-    {"", "i in inc incl inclination"},
-    {"Omega OMEGA Ω", "om node raan lan longnode ascendingnode longitudeofascendingnode"},
-    {"omega ω", "w peri argperi argp argument argumentofperihelion argumentofpericentre argumentofperiapsis"},
-    {"ϖ", "varpi pomega longperi longitudeofperihelion"},
-    {"M", "ma meananomaly"},
-    {"f", "ta nu trueanomaly"},
-    {"L", "lambda meanlongitude"},
-    {"a A", "sma semimajoraxis"},
-    {"q", "qr perihelion periheliondist periheliondistance pericentre pericenter"},
-    {"e E", "ec ecc eccentricity"},
-    {"", "epoch epochjd epochmjd epochtdb jd jdtdb mjd"},
-    {"", "tp tptdb tperi periheliontime"},
-}};
-
-struct Title {
-  std::string_view name, unit;
-};
-
-// "a [au]", "i (deg)" or "node_deg".
-Title split_title(std::string_view title) {
-  if (title.find_first_of("[(") != std::string_view::npos) {
-    const std::string_view name = trim(take_until(title, "[("));
-    return {name, trim(take_until(title, "])"))};
-  }
-  const size_t mark = title.find_last_of("_ ");
-  if (mark != std::string_view::npos && is_one_of(lower_case(title.substr(mark + 1)), "deg rad au km"))
-    return {title.substr(0, mark), title.substr(mark + 1)};
-  return {title};
-}
-
-Element element_of(std::string_view title) {
-  const std::string_view name = split_title(title).name;
-  std::string key = lower_case(name);
-  std::erase_if(key,
-                [](char letter) { return letter == '_' || letter == ' ' || letter == '-' || letter == '.'; });
-  const auto found = std::ranges::find_if(kSpellings, [&](Spellings words) {
-    return is_one_of(name, words.exact) || is_one_of(key, words.loose);
-  });
-  return static_cast<Element>(found - kSpellings.begin());
-}
-
-bool is_full_name(std::string_view title) {
-  return is_one_of(lower_case(title), "full_name fullname") || lower_case(title) == "full name";
-}
-
-// Of two columns for one element, such as epoch and epoch_mjd, the first is used. But a lone capital gives
-// way: beside "ma", M is the mass.
-Columns read_titles(const Row& titles) {
-  Columns columns = columns_from_titles(titles);
-  std::array<bool, kElementCount> seen{};
-  const bool has_full_names = std::ranges::any_of(titles, is_full_name);
-  for (Column& column : columns) {
-    const Element element = element_of(column.title);
-    const bool gives_way =
-        is_one_of(column.title, "A E M L") && std::ranges::count(titles, element, element_of) > 1;
-    if (element < kElementCount && !gives_way && !(column.field == Field::Mass && column.unit_in_si)) {
-      column = {.title = column.title, .must_be_number = !std::exchange(seen[element], true)};
-    } else if (has_full_names && (is_full_name(column.title) || column.field == Field::Name)) {
-      column.field = is_full_name(column.title) ? Field::Name : Field::Unused;
-    } else if (lower_case(column.title) == "spkid" && !has_field(columns, Field::Id)) {
-      column.field = Field::Id;
-    } else if (column.field == Field::Time) {
-      column = {.title = column.title};
-    }
-  }
-  return columns;
-}
-
-// Each element's values, in radians, au and Julian days. Empty where the table has no such column.
-class Elements {
- public:
-  // Takes its columns out of the bodies.
-  Elements(const Columns& columns, Snapshot& bodies) {
-    bool states_angles = false;
-    for (const Column& column : columns) {
-      if (!column.must_be_number) continue;
-      const Element element = element_of(column.title);
-      const auto source = std::ranges::find_if(
-          bodies.extra, [&](const auto& one) { return one.info.name == cell_to_text(column.title); });
-      if (source == bodies.extra.end() || source->values.index() != 0)
-        throw Error(fmt::format("two columns are named {}", excerpt(column.title)));
-      values_[element] = std::move(std::get<0>(source->values));
-      bodies.extra.erase(source);
-      const std::string_view unit = split_title(column.title).unit;
-      convert(element, column.title, unit);
-      states_angles |= element < kAxis && !unit.empty();
-    }
-    if (!states_angles) require_degrees();
-  }
-
-  bool has(Element element) const { return !values_[element].empty(); }
-  double at(Element element, size_t i) const { return has(element) ? values_[element][i] : kNoValue; }
-
- private:
-  void convert(Element element, std::string_view title, std::string_view unit) {
-    double factor = 1;
-    if (element < kAxis) {
-      const std::string word = lower_case(unit);
-      const bool is_degrees = word.empty() || word.starts_with("deg") || word == "°";
-      factor = is_degrees ? kRadiansPerDegree : word.starts_with("rad") ? 1 : 0;
-    } else if (element < kEccentricity && !unit.empty()) {
-      factor = parse_title_unit(unit, Dimension::Length).value_or(0) / kAstronomicalUnit;
-    }
-    if (factor == 0)
-      throw Error(ErrorCode::UnitsNeeded, fmt::format("the unit of {} is not known", excerpt(title)));
-    for (double& value : values_[element]) {
-      value *= factor;
-      if (element < kEpoch || !(value < 1e6)) continue;
-      constexpr double kModifiedStart = 2400000.5;
-      if (value < 1e4 || value > 1e5)
-        throw Error(
-            fmt::format("{} is {}, which is no Julian date and no modified one", excerpt(title), value));
-      value += kModifiedStart;
-    }
-  }
-
-  void require_degrees() const {
-    size_t turned = 0;
-    for (size_t element = 0; element < kAxis; ++element) {
-      for (const double angle : values_[element]) {
-        if (std::abs(angle) > 6.3 * kRadiansPerDegree) return;
-        turned += element != kInclination && std::abs(angle) > 0;
-      }
-    }
-    if (turned < 3) return;
-    throw Error(ErrorCode::UnitsNeeded,
-                "none of its angles is above 2π, so they may be in radians. Put [deg] or [rad] after each "
-                "angle's title");
-  }
-
-  std::array<std::vector<double>, kElementCount> values_;
-};
-
-void require_elements(const Elements& elements) {
-  const auto require = [](bool holds, std::string_view what) {
-    if (!holds)
-      throw Error(ErrorCode::ColumnsNeeded, fmt::format("its orbital elements have no column for {}", what));
-  };
-  require(elements.has(kInclination), "the inclination (i)");
-  require(elements.has(kNode), "the longitude of the ascending node (node or om)");
-  require(elements.has(kArgument) || elements.has(kPericentreLongitude),
-          "the argument of pericentre (peri or w)");
-  require(elements.has(kMeanAnomaly) || elements.has(kTrueAnomaly) || elements.has(kMeanLongitude) ||
-              elements.has(kPericentreTime),
-          "the place on the orbit (M, ma, true_anomaly or tp)");
-}
+using namespace elements;
 
 // Where the table has both, a and M fix an ellipse best, and q and tp an orbit near a parabola.
 StatedOrbit orbit_of(const Elements& elements, size_t i) {
@@ -189,7 +21,7 @@ StatedOrbit orbit_of(const Elements& elements, size_t i) {
   const auto at = [&](Element element) { return elements.at(element, i); };
   const auto either = [](double first, double second) { return std::isnan(first) ? second : first; };
   const double e = at(kEccentricity), from_axis = std::abs(1 - e) * (e > 1 ? std::abs(at(kAxis)) : at(kAxis));
-  const bool is_open = e > 0.98;
+  const bool is_open = e > kNearlyOpen;
   StatedOrbit orbit{
       .pericentre = is_open ? either(at(kPericentre), from_axis) : either(from_axis, at(kPericentre)),
       .eccentricity = e,
@@ -215,7 +47,6 @@ StatedOrbit orbit_of(const Elements& elements, size_t i) {
 // With no column of epochs, the mean anomaly and the time of pericentre give each row's, as far as their
 // rounding allows. Rows that fit the median get that, at the nearest midnight.
 void supply_epochs(const Elements& elements, std::vector<StatedOrbit>& orbits, Notes& notes) {
-  constexpr double kGaussConstant = 0.01720209895;
   std::vector<double> own(orbits.size(), kNoValue), slack(orbits.size()), known;
   for (size_t i = 0; i < orbits.size(); ++i) {
     const StatedOrbit& orbit = orbits[i];
@@ -265,11 +96,6 @@ void leave_out_incomplete(FileContents& contents) {
   std::erase_if(orbits, is_incomplete);
 }
 
-bool names_elements(const Row& titles) {
-  const auto has = [&](Element element) { return std::ranges::count(titles, element, element_of) > 0; };
-  return has(kEccentricity) && (has(kAxis) || has(kPericentre)) && has(kInclination);
-}
-
 }  // namespace
 
 bool is_element_table(const InputFile& file) {
@@ -310,9 +136,9 @@ void read_element_table(InputFile& file, const SourceSettings& settings, FileCon
 
   require_host_memory(static_cast<double>(bodies.size()) * 2 * sizeof(StatedOrbit), "its orbits");
   const Elements elements(layout.columns, bodies);
-  require_elements(elements);
   contents.orbits.resize(bodies.size());
   for (size_t i = 0; i < bodies.size(); ++i) contents.orbits[i] = orbit_of(elements, i);
+  require_clear_columns(layout.columns, elements, !settings.has_own_centre, contents);
   supply_epochs(elements, contents.orbits, contents.notes);
   leave_out_incomplete(contents);
   note_other_columns(contents);

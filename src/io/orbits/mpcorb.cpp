@@ -2,11 +2,11 @@
 // a page of prose.
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cmath>
 
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "io/orbits/dates.hpp"
 #include "io/orbits/orbit_formats.hpp"
 #include "io/other_columns.hpp"
 #include "io/text/cells.hpp"
@@ -25,7 +25,6 @@ std::string_view field(std::string_view line, size_t first, size_t last) {
 
 // "K232P" is 2023 February 25: after 9, a digit goes on with A.
 std::optional<double> unpack_date(std::string_view packed) {
-  using namespace std::chrono;
   if (packed.size() != 5) return {};
   std::array<int, 5> digits{};
   for (size_t k = 0; k < digits.size(); ++k) {
@@ -33,10 +32,8 @@ std::optional<double> unpack_date(std::string_view packed) {
     if (value == std::string_view::npos) return {};
     digits[k] = static_cast<int>(value);
   }
-  const year_month_day date = year(100 * digits[0] + 10 * digits[1] + digits[2]) / digits[3] / digits[4];
-  if (!date.ok() || digits[0] < 10 || digits[1] > 9 || digits[2] > 9) return {};
-  constexpr double kStartOf1970 = 2440587.5;
-  return kStartOf1970 + static_cast<double>(sys_days(date).time_since_epoch().count());
+  if (digits[0] < 10 || digits[1] > 9 || digits[2] > 9) return {};
+  return julian_date(100 * digits[0] + 10 * digits[1] + digits[2], digits[3], digits[4]);
 }
 
 std::optional<StatedOrbit> parse_row(std::string_view line) {

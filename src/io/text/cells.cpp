@@ -121,6 +121,18 @@ std::optional<uint64_t> parse_whole(std::string_view cell, bool decimal_comma) {
   return {};
 }
 
+std::optional<uint64_t> parse_id(std::string_view cell, bool decimal_comma) {
+  if (cell.find_first_of("eEdD") != kNone && cell.find_first_of(".,+") == kNone) return {};
+  return parse_whole(cell, decimal_comma);
+}
+
+double rounding_of(std::string_view cell) {
+  const std::string_view digits = take_until(cell, "eEdD");
+  const size_t point = digits.find_first_of(".,");
+  const double decimals = point == kNone ? 0 : static_cast<double>(digits.size() - point - 1);
+  return 0.5 * std::pow(10.0, parse_number(cell).value_or(0) - decimals);
+}
+
 bool has_leading_zero(std::string_view cell) {
   return cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9';
 }
@@ -134,6 +146,11 @@ std::string text_to_cell(std::string_view text) {
   }
   const bool is_plain = cell.find_first_of(",;\"#") == kNone && trim(cell) == cell;
   return is_plain ? cell : '"' + cell + '"';
+}
+
+std::string label_to_cell(const std::string& text) {
+  const bool is_plain_number = text.find_first_not_of("-.0123456789") == kNone && parse_number(text);
+  return is_plain_number ? text : text_to_cell(text);
 }
 
 std::string cell_to_text(std::string_view cell) {

@@ -39,11 +39,21 @@ std::vector<double> numbers_of(std::string_view line, Dialect dialect = {});
 // Exact for all 64 bits, and also as NumPy saves whole numbers: 1.2e+01.
 std::optional<uint64_t> parse_whole(std::string_view cell, bool decimal_comma = false);
 
+// The same, but 1e3 and 2D4 are labels: a program that writes an id with an exponent gives it a point or a
+// sign.
+std::optional<uint64_t> parse_id(std::string_view cell, bool decimal_comma = false);
+
+// Half the value of the last digit that is written: 0.005 for 1.25.
+double rounding_of(std::string_view cell);
+
 // As in 007, which is a label and would lose its zeros as a number.
 bool has_leading_zero(std::string_view cell);
 
 // Text as a CSV cell that no spreadsheet takes for a formula, and back.
 std::string text_to_cell(std::string_view text);
 std::string cell_to_text(std::string_view cell);
+
+// The same, but a negative number is no formula, and gets no apostrophe.
+std::string label_to_cell(const std::string& text);
 
 }  // namespace orrery

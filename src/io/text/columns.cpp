@@ -166,13 +166,16 @@ bool has_field(const Columns& columns, Field field) {
 Columns columns_from_titles(const Row& titles) {
   Columns columns;
   for (const std::string_view title : titles) columns.push_back(column_from_title(title));
-  // Among titles in lower case, a capital T is a temperature.
+  // Among titles in lower case, a capital T is a temperature, and a Z beside the z is a metallicity.
   const bool has_lower_case = std::ranges::any_of(columns, [](const Column& column) {
     return column.field == Field::X && column.title.find('x') != std::string::npos;
   });
   for (Column& column : columns) {
-    const bool is_capital_t = column.title.substr(0, column.title.find_first_of(" [(")) == "T";
-    if (has_lower_case && is_capital_t && !column.unit_in_si) column = {.title = column.title};
+    const std::string word = column.title.substr(0, column.title.find_first_of(" [("));
+    const bool is_abundance =
+        is_one_of(word, "X Y Z") && std::ranges::count(columns, column.field, &Column::field) > 1;
+    if (has_lower_case && (word == "T" || is_abundance) && !column.unit_in_si)
+      column = {.title = column.title};
   }
   // Of "body" and "name", or "type" and "kind", the proper title wins.
   for (const Field field : {Field::Id, Field::Kind, Field::Name}) {

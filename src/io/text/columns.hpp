@@ -20,6 +20,7 @@ struct Column {
   double scale = 1;  // into the snapshot's units
 
   bool must_be_number = false;  // an unused column that the caller of the table reader wants
+  std::optional<double> (*parse_text)(std::string_view) = nullptr;  // for its cells that are no plain number
 
   void set_unit(std::string_view unit);
   // An unused column stays with its bodies, unless it has no title or is to be skipped.

@@ -16,13 +16,6 @@ namespace {
 constexpr size_t kRowsPerTask = 1024;
 constexpr size_t kTasksAtOnce = 16;
 
-// A negative number is no formula, and needs no apostrophe.
-std::string label_to_cell(const std::string& text) {
-  const bool is_plain_number =
-      text.find_first_not_of("-.0123456789") == std::string::npos && parse_number(text);
-  return is_plain_number ? text : text_to_cell(text);
-}
-
 class RowWriter {
  public:
   explicit RowWriter(const Snapshot& bodies) : bodies_(bodies) {

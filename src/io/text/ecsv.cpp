@@ -32,24 +32,41 @@ std::vector<std::string> entries_of_datatype(std::span<const Line> lines) {
   return entries;
 }
 
-std::string unit_of(std::string_view entry) {
-  size_t at = entry.find(", unit:");
-  if (at == kNone && (entry.starts_with("unit:") || entry.starts_with("{unit:"))) at = 0;
+std::string value_of(std::string_view entry, std::string_view key) {
+  if (entry.starts_with('{')) entry.remove_prefix(1);
+  const std::string keys = fmt::format(", {}", entry), mark = fmt::format(", {}:", key);
+  const size_t at = keys.find(mark);
   if (at == kNone) return {};
-  entry.remove_prefix(entry.find(':', at) + 1);
-  std::string unit(trim(take_until(entry, ",}")));
-  std::erase_if(unit, [](char letter) { return letter == '\'' || letter == '"'; });
-  return unit;
+  std::string_view rest = std::string_view(keys).substr(at + mark.size());
+  std::string value(trim(take_until(rest, ",}")));
+  std::erase_if(value, [](char letter) { return letter == '\'' || letter == '"'; });
+  return value;
+}
+
+bool is_ecsv(std::span<const Line> lines) {
+  return !lines.empty() && lines.front().text.substr(0, 10).find("%ECSV") != kNone;
 }
 
 }  // namespace
 
+void refuse_ecsv_arrays(std::span<const Line> lines) {
+  if (!is_ecsv(lines)) return;
+  for (const std::string& entry : entries_of_datatype(lines)) {
+    if (value_of(entry, "subtype").find('[') == kNone) continue;
+    throw Error(
+        ErrorCode::ColumnsNeeded,
+        fmt::format("its column {} holds an array in each cell. Give each of x, y, z, vx, vy and vz a column "
+                    "of its own",
+                    excerpt(value_of(entry, "name"))));
+  }
+}
+
 void take_ecsv_units(std::span<const Line> lines, Columns& columns) {
-  if (lines.empty() || lines.front().text.substr(0, 10).find("%ECSV") == kNone) return;
+  if (!is_ecsv(lines)) return;
   const std::vector<std::string> entries = entries_of_datatype(lines);
   if (entries.empty()) throw Error("its ECSV header has no list 'datatype', so its units cannot be read");
   for (size_t c = 0; c < std::min(entries.size(), columns.size()); ++c) {
-    std::string unit = unit_of(entries[c]);
+    std::string unit = value_of(entries[c], "unit");
     if (unit.empty() || columns[c].title == "-") continue;
     columns[c].title += fmt::format(" [{}]", unit);
     // Here the spelling is astropy's for certain.

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/other_columns.hpp"
+#include "io/text/nbody6_pairs.hpp"
 #include "io/text/other_programs.hpp"
 #include "io/text/table_reader.hpp"
 
@@ -17,66 +18,10 @@ namespace fs = std::filesystem;
 // Later versions call the single stars N_STAR, and have more columns in both lists.
 constexpr std::string_view kSingles = "N_SINGLE N_STAR", kPairs = "N_BINARY";
 
-constexpr std::array kRelativeTitles{"XR1", "XR2", "XR3", "VR1", "VR2", "VR3"};
-
 std::string first_word(const InputFile& file) {
   const Row words =
       cells_of(file.head().substr(std::min(file.head().size(), file.head().find_first_not_of("# ")), 10));
   return words.empty() ? "" : std::string(words.front());
-}
-
-std::vector<double> take_numbers(Snapshot& rows, const std::string& title) {
-  const auto found =
-      std::ranges::find_if(rows.extra, [&](const auto& one) { return one.info.name == title; });
-  if (found == rows.extra.end() || found->values.index() != 0)
-    throw Error(ErrorCode::DamagedFile, fmt::format("its binaries have no {}", title));
-  return std::move(std::get<0>(found->values));
-}
-
-// A row has the centre of mass, and the motion of the first star relative to the second.
-Snapshot split_pairs(Snapshot pairs) {
-  const std::vector<double> ids = take_numbers(pairs, "NAM2"), masses = take_numbers(pairs, "M2");
-  std::vector<std::vector<double>> relative;
-  relative.reserve(kRelativeTitles.size());
-  for (const char* title : kRelativeTitles) relative.push_back(take_numbers(pairs, title));
-  Snapshot stars;
-  stars.units = pairs.units;
-  stars.resize(2 * pairs.size());
-  for (size_t k = 0; k < pairs.size(); ++k) {
-    if (!(ids[k] >= 0 && ids[k] < 0x1p53))
-      throw Error(ErrorCode::DamagedFile, fmt::format("binary {} has a star named {}", k + 1, ids[k]));
-    const Vec3d apart{relative[0][k], relative[1][k], relative[2][k]},
-        faster{relative[3][k], relative[4][k], relative[5][k]};
-    const double total = pairs.mass[k] + masses[k];
-    for (const size_t i : {2 * k, 2 * k + 1}) {
-      const bool is_first = i == 2 * k;
-      const double lever = (is_first ? masses[k] : -pairs.mass[k]) / total;
-      stars.id[i] = is_first ? pairs.id[k] : static_cast<uint64_t>(ids[k]);
-      stars.mass[i] = is_first ? pairs.mass[k] : masses[k];
-      stars.position[i] = pairs.position[k] + lever * apart;
-      stars.velocity[i] = pairs.velocity[k] + lever * faster;
-    }
-  }
-  return stars;
-}
-
-// Only the width of a row tells the versions apart.
-Columns columns_of_pairs(size_t width) {
-  const bool is_early = width == 20 || width == 33;
-  if (!is_early && width != 46 && width != 52 && width != 59 && width != 65) {
-    throw Error(
-        ErrorCode::UnsupportedFile,
-        fmt::format(
-            "no known version of NBODY6++ lists binaries in {} columns. Export both stars of each to a table",
-            width));
-  }
-  Columns columns = columns_from_setting("id,-,-,m,-,x,y,z,vx,vy,vz");
-  columns[1] = {.title = "NAM2", .must_be_number = true};
-  columns[4] = {.title = "M2", .must_be_number = true};
-  if (!is_early) columns.resize(29);
-  for (const char* title : kRelativeTitles) columns.push_back({.title = title, .must_be_number = true});
-  columns.resize(width);
-  return columns;
 }
 
 Columns columns_of_singles(size_t width, bool is_early) {
@@ -84,7 +29,10 @@ Columns columns_of_singles(size_t width, bool is_early) {
   // In a later version, two layouts have the same width, so the other columns go by number.
   if (!is_early) {
     while (columns.size() < width) columns.push_back({.title = fmt::format("column_{}", columns.size() + 1)});
-  } else if (width > columns.size()) {
+    return columns;
+  }
+  if (width == 9 || width == 15) columns.push_back({.title = "POT"});
+  if (width > columns.size()) {
     for (const char* title : {"RS", "L", "TE", "MC", "RC", "KW"}) columns.push_back({.title = title});
   }
   return columns;
@@ -110,7 +58,7 @@ std::string read_list(InputFile& file, const SourceSettings& settings, FileConte
               .stated_count = parse_whole(words[1])},
              settings, contents);
   if (!has_pairs) return time;
-  contents.snapshot = split_pairs(std::move(contents.snapshot));
+  split_pairs(width, contents);
   contents.notes.emplace_back("The binaries' elements and states of evolution are left out.");
   return time;
 }
@@ -162,6 +110,8 @@ void read_nbody6(InputFile& file, const SourceSettings& settings, FileContents& 
       throw error.within(beside.filename().string());
     }
     if (has_pairs) std::swap(contents.snapshot, more.snapshot);
+    if (!has_pairs) contents.evidence_for_units = more.evidence_for_units;
+    contents.snapshot.units = more.snapshot.units;
     add_pairs(contents.snapshot, more.snapshot);
     contents.notes.insert(contents.notes.end(), more.notes.begin(), more.notes.end());
   }

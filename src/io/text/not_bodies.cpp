@@ -12,17 +12,10 @@ namespace {
 using Numbers = std::vector<double>;
 
 constexpr size_t kFewestRowsToCompare = 3;
+constexpr size_t kManyRows = 8;
+constexpr size_t kRowsOfTotals = 4;  // at the end of a table
 
 bool has_content(const Line& line) { return !is_blank(line.text) && !is_comment(line.text); }
-
-// What pandas writes over columns that have no names: 0,1,2,..., after an empty cell if it writes the index.
-bool is_numbered_header(const Row& cells) {
-  const size_t first = !cells.empty() && cells.front().empty() ? 1 : 0;
-  for (size_t c = first; c < cells.size(); ++c) {
-    if (cells[c] != fmt::to_string(c - first)) return false;
-  }
-  return cells.size() >= first + 5;
-}
 
 uint64_t count_rows_after(InputFile& file, uint64_t number) {
   uint64_t count = 0;
@@ -50,7 +43,109 @@ Numbers outliers_of(const Numbers& first, const std::vector<Numbers>& rows) {
   return outliers;
 }
 
+// Parameters are typed, and rows are printed with many more digits.
+bool is_far_shorter(std::string_view line, std::string_view other, Dialect dialect) {
+  const auto longest_cell = [&](std::string_view text) {
+    size_t longest = 0;
+    for (const std::string_view cell : cells_of(text, dialect.separator))
+      longest = std::max(longest, cell.size());
+    return longest;
+  };
+  return longest_cell(line) + 4 < longest_cell(other);
+}
+
+// Parameters are counts, steps and limits: none is negative, and few are zero. A central body is mostly
+// zeros.
+bool could_be_parameters(const Numbers& row) {
+  return row.size() >= 3 && std::ranges::min(row) >= 0 && std::ranges::count(row, 0.0) <= 2;
+}
+
+Error no_body(uint64_t line, std::string_view reason) {
+  return {ErrorCode::BadValue,
+          fmt::format("line {}: it {}, so it is no body; remove it, or start it with #", line, reason),
+          {{"If it is a body, give", "skip_rows", "0"}}};
+}
+
+// The mass, position and velocity.
+using State = std::array<double, 7>;
+
+State state_of(const Snapshot& bodies, size_t i) {
+  const Vec3d x = bodies.position[i], v = bodies.velocity[i];
+  return {bodies.mass[i], x.x, x.y, x.z, v.x, v.y, v.z};
+}
+
+State roundings_of(std::string_view line, const TableLayout& layout) {
+  const Row cells = cells_of(line, layout.dialect.separator);
+  State roundings{};
+  for (size_t c = 0; c < std::min(cells.size(), layout.columns.size()); ++c) {
+    const Column& column = layout.columns[c];
+    if (column.field <= Field::Vz)
+      roundings.at(static_cast<size_t>(column.field)) = rounding_of(cells[c]) * column.scale;
+  }
+  return roundings;
+}
+
+struct Sums {
+  State plain{}, sizes{}, weighted{};
+  double count = 0;
+
+  void add(const State& row, double sign = 1) {
+    for (size_t c = 0; c < row.size(); ++c) {
+      plain[c] += sign * row[c];
+      sizes[c] += sign * std::abs(row[c]);
+      weighted[c] += sign * row[0] * row[c];
+    }
+    count += sign;
+  }
+};
+
+// A row, and how far it and the others may be off by the digits that were printed.
+struct Suspect {
+  State row, rounding, rounding_of_others;
+  Sums others;
+
+  // `share` is 1 for a sum, and 1 / count for a mean.
+  bool fits(size_t c, double expected, double share) const {
+    // Short numbers are often exact. Equal masses are all rounded the same way.
+    const double most = (c == 0 && others.count >= kManyRows ? 0.25 : 0.02) * share * others.sizes[c];
+    const double printed = std::min(most, rounding[c] + share * others.count * rounding_of_others[c]);
+    return std::abs(row[c] - expected) <= printed + 1e-5 * std::abs(row[c]) + 1e-12 * share * others.sizes[c];
+  }
+
+  bool has_total_mass() const { return fits(0, others.plain[0], 1); }
+  auto nonzero() const {
+    return std::count_if(row.begin() + 1, row.end(), [](double value) { return value != 0; });
+  }
+
+  // Empty for a body. A real one may rest at the origin with the mass of the rest, or lie midway between a
+  // few.
+  std::string_view summary() const {
+    const double each = 1 / others.count;
+    bool sums = has_total_mass(), centre = sums, means = fits(0, others.plain[0] * each, each);
+    for (size_t c = 1; c < row.size(); ++c) {
+      sums &= fits(c, others.plain[c], 1);
+      means &= fits(c, others.plain[c] * each, each);
+      centre &= fits(c, others.weighted[c] / others.plain[0], each);
+    }
+    if (sums && nonzero() >= 2) return "sums";
+    if (nonzero() < 4 || others.count <= kManyRows) return "";
+    return means ? "means" : centre ? "total mass and the centre" : "";
+  }
+};
+
 }  // namespace
+
+bool is_numbered_header(std::string_view line, char separator) {
+  const size_t start = line.find_first_not_of(" \t,;|\"");
+  if (start == std::string_view::npos || line[start] != '0' || line.find('.') != std::string_view::npos)
+    return false;
+  const Row cells = cells_of(line, separator);
+  const size_t first = !cells.empty() && cells.front().empty() ? 1 : 0;
+  for (size_t c = first; c < cells.size(); ++c) {
+    if (cells[c] != fmt::to_string(c - first)) return false;
+  }
+  return cells.size() >= first + 5;
+}
 
 void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes) {
   const Dialect dialect = find_dialect(lines);
@@ -60,29 +155,28 @@ void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes
     notes.push_back(fmt::format("Line {} is left out, as {}; skip_rows=0 keeps it.", line->number, as));
     lines.erase(line);
   };
-  if (is_numbered_header(cells_of(line->text, dialect.separator)))
-    return remove("a header that numbers the columns");
+  if (is_numbered_header(line->text, dialect.separator)) return remove("a header that numbers the columns");
 
-  // Parameters are counts, steps and limits: none is negative, and few are zero. A central body is mostly
-  // zeros.
   const Numbers first = numbers_of(line->text, dialect);
-  if (first.size() < 3 || std::ranges::min(first) < 0 || std::ranges::count(first, 0.0) > 2) return;
+  if (!could_be_parameters(first)) return;
   std::vector<Numbers> alike;
-  size_t others = 0;
+  size_t others = 0, longer = 0;
   for (const Line& below : std::span(line + 1, lines.end())) {
     if (!has_content(below)) continue;
     Numbers row = numbers_of(below.text, dialect);
     if (row.size() == first.size()) alike.push_back(std::move(row));
     ++others;
+    longer += is_far_shorter(line->text, below.text, dialect);
   }
   if (others < kFewestRowsToCompare) return;
   const Numbers odd = alike.empty() ? first : outliers_of(first, alike);
-  if (odd.empty()) return;
+  const bool is_typed = others >= kManyRows && longer == others;
+  if (odd.empty() && !is_typed) return;
   const auto count = static_cast<double>(count_rows_after(file, line->number));
   const bool has_count = std::ranges::count(odd, count) > 0;
   if (has_count && (alike.empty() || odd.size() > 1))
     return remove("a run's parameters, among them the number of bodies");
-  if (alike.empty() || has_count || (odd.size() > 1 && others >= 8)) {
+  if (alike.empty() || has_count || is_typed || (odd.size() > 1 && others >= kManyRows)) {
     throw Error(ErrorCode::BadValue,
                 fmt::format("line {}: {} is unlike the rows below it, and may hold a run's parameters",
                             line->number, excerpt(trim(line->text))),
@@ -91,50 +185,89 @@ void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes
   }
 }
 
-bool is_labelled_as_total(std::string_view line) {
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t,;|\"")));
-  if (line.empty() || line.front() < 'A') return false;
-  std::string word = lower_case(take_until(line, " \t,;|\":"));
-  if (word == "grand") word = lower_case(take_until(line, " \t,;|\":"));
-  return is_one_of(word, "total totals subtotal sum sums mean average summe gesamt somme suma totale");
+bool is_label_of_totals(std::string_view cell) {
+  if (cell.empty() || std::string_view("AGMSTagmst").find(cell.front()) == std::string_view::npos)
+    return false;
+  const auto next_word = [&] {
+    cell = trim(cell);
+    return lower_case(take_until(cell, " :"));
+  };
+  std::string word = next_word();
+  if (word == "grand") word = next_word();
+  if (is_one_of(word, "total totals subtotal gesamt totale")) return true;
+  if (!is_one_of(word, "sum sums mean average summe somme suma")) return false;
+  word = next_word();
+  return word.empty() || is_one_of(word, "of over all mass masses value values total");
 }
 
-void require_no_totals(const Snapshot& bodies, uint64_t first_line, uint64_t last_line) {
-  const size_t count = bodies.size();
-  if (count < kFewestRowsToCompare) return;
-  const auto cell = [&](size_t i, int c) {
-    return c == 0 ? bodies.mass[i] : c < 4 ? bodies.position[i][c - 1] : bodies.velocity[i][c - 4];
+bool is_labelled_as_total(std::string_view line, char separator) {
+  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t,;|\"")));
+  const std::array<char, 3> ends{separator, '\t', '"'};
+  return is_label_of_totals(take_until(line, {ends.data(), ends.size()}));
+}
+
+void require_no_statistic(const Line& line, char separator) {
+  const Row cells = cells_of(line.text, separator);
+  if (cells.empty() || !is_one_of(lower_case(cells.front()), "count std stdev median min max")) return;
+  throw no_body(line.number, "belongs to a block of statistics");
+}
+
+bool hides_row(const Line& comment, const TableLayout& layout) {
+  const std::string_view text = trim(comment.text);
+  const Line row{text.substr(std::min(text.size(), text.find_first_not_of("#%!/"))), comment.number};
+  const size_t width = cells_of(row.text, layout.dialect.separator).size() + (layout.is_own ? 1 : 0);
+  return width == layout.columns.size() && is_row(row, layout.dialect);
+}
+
+void EdgeRows::add(std::span<const Line> rows) {
+  // Each comes with a neighbour, which shows how the other rows are rounded.
+  const auto is_inside = [end = count_ + rows.size()](size_t i) {
+    return i > 1 && i + kRowsOfTotals + 1 < end;
   };
-  std::array<double, 7> sums{}, sizes{};
-  for (size_t i = 0; i < count; ++i) {
-    for (int c = 0; c < 7; ++c) {
-      sums[c] += cell(i, c);
-      sizes[c] += std::abs(cell(i, c));
-    }
+  std::erase_if(rows_, [&](const auto& row) { return is_inside(row.first); });
+  for (const Line& line : rows) {
+    if (!is_inside(count_)) rows_[count_] = {std::string(line.text), line.number};
+    ++count_;
   }
-  for (const size_t row : {count - 1, size_t{0}}) {
-    for (const double divisor : {1.0, static_cast<double>(count - 1)}) {
-      bool matches = true;
-      int telling = 0;
-      for (int c = 0; c < 7; ++c) {
-        // Spreadsheets round what they save.
-        const double rounding = 1e-5 * std::abs(cell(row, c)) + 1e-12 * sizes[c] / divisor;
-        matches &= std::abs(cell(row, c) - (sums[c] - cell(row, c)) / divisor) <= rounding;
-        telling += c > 0 && cell(row, c) != 0;
-      }
-      // A real body may rest at the origin with the mass of the rest, or lie midway between a few others.
-      const bool is_telling = divisor == 1 ? telling >= 2 : telling >= 4 && count >= 10;
-      if (!matches || !(is_telling || (!bodies.name.empty() && is_labelled_as_total(bodies.name[row]))))
-        continue;
-      if (std::ranges::count(bodies.position, bodies.position[row]) > 1) continue;
-      throw Error(
-          ErrorCode::BadValue,
-          fmt::format(
-              "line {}: it holds the {} of the other rows, so it is no body; remove it, or start it with #",
-              row == 0 ? first_line : last_line, divisor == 1 ? "sums" : "means"),
-          {{"If it is a body, give", "skip_rows", "0"}});
+}
+
+void EdgeRows::require_no_totals(const TableLayout& layout, const Snapshot& bodies, Notes& notes) const {
+  if (count_ < kFewestRowsToCompare) return;
+  const auto check = [&](size_t i, size_t neighbour, const Sums& others) {
+    const Kept& kept = rows_.at(i);
+    const Suspect suspect{state_of(bodies, i), roundings_of(kept.text, layout),
+                          roundings_of(rows_.at(neighbour).text, layout), others};
+    const std::string_view summary = suspect.summary();
+    if (!summary.empty() && std::ranges::count(bodies.position, bodies.position[i]) == 1) {
+      throw no_body(kept.line, fmt::format("holds the {} of the other rows", summary));
     }
+    const bool is_mass_alone = suspect.nonzero() == 0 && others.sizes[1] > 0 && suspect.row[0] > 0 &&
+                               std::abs(suspect.row[0] / others.plain[0] - 1) < 1e-3;
+    if (is_mass_alone && i + 1 == count_ && others.count >= kManyRows) {
+      notes.push_back(
+          fmt::format("Warning: line {} is taken as a body at rest at the origin, though its mass is the "
+                      "total of the others.",
+                      kept.line));
+    }
+  };
+  const Kept& last = rows_.at(count_ - 1);
+  const Numbers numbers = numbers_of(last.text, layout.dialect);
+  if (layout.is_order_guessed && count_ > kManyRows && could_be_parameters(numbers) &&
+      std::ranges::count(numbers, static_cast<double>(count_ - 1)) > 0 &&
+      is_far_shorter(last.text, rows_.at(count_ - 2).text, layout.dialect)) {
+    throw no_body(last.line, "looks like a run's parameters, among them the number of rows above it");
   }
+  Sums all;
+  for (size_t i = 0; i < count_; ++i) all.add(state_of(bodies, i));
+  // Sums may be followed by means, so each of the last rows is compared with those above it.
+  Sums above = all;
+  const size_t lowest = count_ > kManyRows + kRowsOfTotals ? count_ - kRowsOfTotals : count_ - 1;
+  for (size_t i = count_; i-- > lowest;) {
+    above.add(state_of(bodies, i), -1);
+    check(i, i - 1, above);
+  }
+  all.add(state_of(bodies, 0), -1);
+  check(0, 1, all);
 }
 
 }  // namespace orrery

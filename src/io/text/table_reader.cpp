@@ -51,10 +51,34 @@ struct Findings {
 // For each column of the table, the extra column that it goes to, or null.
 using Targets = std::vector<ExtraColumn*>;
 
+// Every row that Orrery writes has a kind, and a row that a spreadsheet sums has none.
+bool is_as_written(const Row& cells, const TableLayout& layout) {
+  const size_t c = std::ranges::find(layout.columns, Field::Kind, &Column::field) - layout.columns.begin();
+  return layout.is_own && c < cells.size() && !cells[c].empty() && cells[c] != "0";
+}
+
+// Lines that are left out for one reason.
+struct LeftOut {
+  uint64_t first = 0, count = 0;
+
+  void add(const Line& line) { first = count++ == 0 ? line.number : first; }
+
+  void note(std::string_view reason, Notes& notes) const {
+    if (count == 0) return;
+    notes.push_back(fmt::format("Line {}{} is left out, as {}.", first,
+                                count > 1 ? fmt::format(", like {} more after it,", count - 1) : "", reason));
+  }
+};
+
 class RowReader {
  public:
-  RowReader(const TableLayout& layout, const Targets& targets, Snapshot& bodies, Findings& findings)
-      : layout_(layout), targets_(targets), bodies_(bodies), findings_(findings) {}
+  RowReader(const TableLayout& layout, const Targets& targets, Snapshot& bodies, Findings& findings,
+            bool takes_every_row)
+      : layout_(layout),
+        targets_(targets),
+        bodies_(bodies),
+        findings_(findings),
+        takes_every_row_(takes_every_row) {}
 
   void read(const Line& line, size_t index) {
     split_cells(line.text, layout_.dialect.separator, cells_);
@@ -68,6 +92,7 @@ class RowReader {
     }
     cells_.resize(width);
     for (size_t c = 0; c < width; ++c) {
+      require_no_label_of_totals(line, layout_.columns[c].field, cells_[c]);
       read_cell(line, layout_.columns[c], cells_[c], index);
       if (targets_[c] != nullptr) read_other(line, layout_.columns[c], cells_[c], *targets_[c], index);
     }
@@ -78,8 +103,19 @@ class RowReader {
     throw Error(fmt::format("line {}: {}", line.number, problem));
   }
 
+  void require_no_label_of_totals(const Line& line, Field field, std::string_view cell) const {
+    if (takes_every_row_ || (field != Field::Name && field != Field::Id) || !is_label_of_totals(cell) ||
+        is_as_written(cells_, layout_))
+      return;
+    fail(line,
+         fmt::format(
+             "a row named {} is no body; remove it, or start it with #. If it is one, skip_rows=0 keeps it",
+             excerpt(cell)));
+  }
+
   double number(const Line& line, const Column& column, std::string_view cell) const {
-    const auto value = parse_number(cell, layout_.dialect.decimal_comma);
+    auto value = parse_number(cell, layout_.dialect.decimal_comma);
+    if (!value && column.parse_text != nullptr) value = column.parse_text(cell);
     const std::string_view name = column.must_be_number ? column.title : field_name(column.field);
     if (cell.empty()) fail(line, fmt::format("{} is missing", name));
     if (!value && could_be_thousands(cell, '.') && parse_number(cell))
@@ -107,7 +143,7 @@ class RowReader {
   }
 
   void read_id(std::string_view cell, size_t i) {
-    const auto whole = parse_whole(cell, layout_.dialect.decimal_comma);
+    const auto whole = parse_id(cell, layout_.dialect.decimal_comma);
     if (whole) bodies_.id[i] = *whole;
     if (!whole) findings_.without_id.push_back(i);
     if (!cell.empty() && (!whole || has_leading_zero(cell)))
@@ -172,6 +208,7 @@ class RowReader {
   const Targets& targets_;
   Snapshot& bodies_;
   Findings& findings_;
+  const bool takes_every_row_;
   Row cells_;
 };
 
@@ -193,7 +230,9 @@ void apply_properties(TableLayout& layout, FileContents& contents) {
       contents.snapshot.time = parse_quantity(value, Dimension::None, {});
     } else if (key != "units") {
       contents.snapshot.settings[key] = value;
-    } else if (contents.units_origin != UnitsOrigin::File && lower_case(value) != "unknown") {
+    } else if (lower_case(value) == "unknown") {
+      contents.snapshot.units_are_doubtful = layout.is_own;
+    } else if (contents.units_origin != UnitsOrigin::File) {
       try {
         contents.state_units(parse_units(value));
       } catch (const UsageError&) {
@@ -222,7 +261,7 @@ class TableReader {
     allocate(count);
 
     size_t done = 0;
-    uint64_t first_line = 0, last_line = 0;
+    EdgeRows edges;
     bool ends_as_written = false;
     for_each_row_block([&](std::span<const Line> rows) {
       if (done + rows.size() > count) throw Error("the file changed while it was read");
@@ -231,44 +270,54 @@ class TableReader {
       const size_t alone = done == 0 ? 1 : 0;
       read_rows(rows.first(alone), done);
       read_rows(rows.subspan(alone), done + alone);
-      if (done == 0) first_line = rows.front().number;
-      last_line = rows.back().number;
-      ends_as_written = layout_.is_own && has_kind(rows.back());
+      edges.add(rows);
+      ends_as_written = is_as_written(cells_of(rows.back().text, layout_.dialect.separator), layout_);
       done += rows.size();
     });
     if (done != count) throw Error("the file changed while it was read");
-    if (!takes_every_row_ && !ends_as_written) require_no_totals(bodies_, first_line, last_line);
+    if (!takes_every_row_ && !ends_as_written) edges.require_no_totals(layout_, bodies_, contents_.notes);
     keep_given_texts();
-    if (totals_.empty()) return;
-    contents_.notes.push_back(fmt::format("Line {}{} is left out, as a row of totals; skip_rows=0 keeps it.",
-                                          totals_.front(),
-                                          totals_.size() > 1 ? ", like others after it," : ""));
+    totals_.note("a row of totals; skip_rows=0 keeps it", contents_.notes);
+    headers_.note("a header that numbers the columns; skip_rows=0 keeps it", contents_.notes);
+    comments_.note(
+        "a comment, though it holds a whole row. If its mark is part of a name, put the name in quotes",
+        contents_.notes);
   }
 
  private:
-  // Every row that Orrery writes has one, and a row that a spreadsheet sums has none.
-  bool has_kind(const Line& line) const {
+  // Prose may follow the counted rows, but no more bodies.
+  void require_prose(const Line& line) const {
     const Row cells = cells_of(line.text, layout_.dialect.separator);
-    const size_t c =
-        std::ranges::find(layout_.columns, Field::Kind, &Column::field) - layout_.columns.begin();
-    return c < cells.size() && !cells[c].empty() && cells[c] != "0";
+    const auto is_number = [](std::string_view cell) { return parse_number(cell).has_value(); };
+    if (std::ranges::find_if_not(cells, is_number) - cells.begin() < 4) return;
+    throw Error(fmt::format("line {} holds a body more than the {} that its first line counts", line.number,
+                            *layout_.stated_count));
   }
 
   void for_each_row_block(const std::function<void(std::span<const Line>)>& visit) {
     std::vector<Line> rows;
     uint64_t wanted = layout_.ends_at_count ? *layout_.stated_count : UINT64_MAX;
-    totals_.clear();
+    const char separator = layout_.dialect.separator;
+    const bool has_no_titles = layout_.header.empty();
+    totals_ = headers_ = comments_ = {};
     for_each_line_block(file_, [&](std::span<const Line> lines) {
       rows.clear();
       for (const Line& line : lines) {
-        if (rows.size() == wanted || line.number < layout_.first_row || is_blank(line.text) ||
-            is_comment(line.text) || line.text == layout_.header) {
+        if (is_blank(line.text) || line.text == layout_.header) continue;
+        if (rows.size() == wanted) {
+          require_prose(line);
+        } else if (is_comment(line.text)) {
+          if (hides_row(line, layout_)) comments_.add(line);
+        } else if (line.number < layout_.first_row) {
           continue;
-        }
-        if (takes_every_row_ || !is_labelled_as_total(line.text)) {
+        } else if (!takes_every_row_ && is_labelled_as_total(line.text, separator)) {
+          totals_.add(line);
+        } else if (!takes_every_row_ && has_no_titles && line.number > layout_.first_row &&
+                   is_numbered_header(line.text, separator)) {
+          headers_.add(line);
+        } else {
+          if (totals_.count > 0) require_no_statistic(line, separator);
           rows.push_back(line);
-        } else if (totals_.size() < 2) {
-          totals_.push_back(line.number);
         }
       }
       wanted -= rows.size();
@@ -350,7 +399,7 @@ class TableReader {
     parallel_chunks(rows.size(), kRowsPerTask, [&](size_t begin, size_t end) {
       Findings& findings = tasks[begin / kRowsPerTask];
       try {
-        RowReader reader(layout_, targets_, bodies_, findings);
+        RowReader reader(layout_, targets_, bodies_, findings, takes_every_row_);
         for (size_t k = begin; k < end; ++k) reader.read(rows[k], first_index + k);
       } catch (const Error& error) {
         findings.problem = error.what();
@@ -392,7 +441,7 @@ class TableReader {
   std::vector<Fit> fits_;
   Targets targets_;
   Findings found_;
-  std::vector<uint64_t> totals_;  // the lines of the first two
+  LeftOut totals_, headers_, comments_;
 };
 
 }  // namespace
@@ -406,8 +455,7 @@ void read_table(InputFile& file, TableLayout layout, const SourceSettings& setti
         fmt::format("With no header, the columns are taken as {}; set the columns to change that.",
                     columns_text(layout.columns)));
   }
-  if (contents.units_origin != UnitsOrigin::File && settings.units == "auto")
-    contents.obstacle = doubt_about_titles(layout.columns);
+  if (contents.units_origin != UnitsOrigin::File) contents.obstacle = doubt_about_titles(layout.columns);
 }
 
 }  // namespace orrery

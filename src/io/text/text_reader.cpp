@@ -1,4 +1,5 @@
 #include "io/other_columns.hpp"
+#include "io/text/ecsv.hpp"
 #include "io/text/not_bodies.hpp"
 #include "io/text/table_reader.hpp"
 #include "io/text/text_format.hpp"
@@ -15,10 +16,22 @@ bool is_csv(const InputFile& file) {
   return separator == ',' || separator == ';';
 }
 
+std::optional<double> time_of_own_table(const InputFile& file) {
+  if (!is_text(file)) return {};
+  TableLayout layout = find_stated_layout(first_lines(file));
+  return layout.is_own ? parse_number(layout.properties["time"]) : std::nullopt;
+}
+
 void read_text(InputFile& file, const SourceSettings& settings, FileContents& contents) {
   std::vector<Line> lines = lines_to_read(file, settings);
   if (!settings.skip_rows) remove_leading_line(file, lines, contents.notes);
-  const TableLayout layout = find_table_layout(lines, settings.columns);
+  TableLayout layout;
+  try {
+    layout = find_table_layout(lines, settings.columns);
+  } catch (const Error&) {
+    refuse_ecsv_arrays(lines);
+    throw;
+  }
   read_table(file, layout, settings, contents);
   if (!layout.is_own) note_other_columns(contents);
 }

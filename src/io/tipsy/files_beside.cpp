@@ -31,14 +31,17 @@ std::map<std::string, std::string> read_pairs(const fs::path& path) {
   return pairs;
 }
 
-// Outputs are named as achOutName, a dot and the number of the step.
+// Outputs are named as achOutName, a dot and the number of the step. Each code has its own default.
 bool names_file(const ParameterFile& parameters, const fs::path& tipsy) {
-  const auto named = [&](const char* key, const char* by_default) {
-    std::string name = parameters.values.contains(key) ? parameters.values.at(key) : by_default;
+  const auto named = [&](const char* key) {
+    std::string name = parameters.values.contains(key) ? parameters.values.at(key) : "";
     std::erase(name, '"');
     return fs::path(name).filename();
   };
-  return named("achInFile", "") == tipsy.filename() || named("achOutName", "pargrav") == tipsy.stem();
+  return named("achInFile") == tipsy.filename() ||
+         (parameters.values.contains("achOutName")
+              ? named("achOutName") == tipsy.stem()
+              : is_one_of(tipsy.stem().string(), "pargrav gasoline pkdgrav"));
 }
 
 std::string digest_of(std::string_view head) {
@@ -117,6 +120,7 @@ void write_forces(const fs::path& tipsy, std::string_view head, const Snapshot& 
     names.push_back(parameter.name);
   }
   const fs::path path = forces_path(tipsy);
+  if (snapshot.units_are_doubtful) names.emplace_back("the doubt about its units");
   if (names.empty()) {
     std::error_code absent;
     fs::remove(path, absent);
@@ -125,7 +129,7 @@ void write_forces(const fs::path& tipsy, std::string_view head, const Snapshot& 
   write_file(
       path,
       fmt::format("# The forces of the Tipsy file of this name, for Orrery.\nchecksum = {}\nunits = {}\n{}",
-                  digest_of(head), units_text(units), text),
+                  digest_of(head), snapshot.units_are_doubtful ? "unknown" : units_text(units), text),
       true);
   notes.push_back(
       fmt::format("Tipsy has no place for {}, so keep {} beside it. Other programs do not read that file.",
@@ -143,8 +147,10 @@ void read_forces(const fs::path& tipsy, std::string_view head, FileContents& con
           fmt::format("The forces in {} are not used: it was written for other bodies.", name));
       return;
     }
+    contents.snapshot.units_are_doubtful = pairs["units"] == "unknown";
     if (contents.units_origin == UnitsOrigin::File) contents.state_units(parse_units(pairs["units"]));
     for (const char* key : {"checksum", "units"}) pairs.erase(key);
+    if (pairs.empty()) return;
     contents.snapshot.settings.insert(pairs.begin(), pairs.end());
   } catch (const Error& error) {
     throw error.within(name);

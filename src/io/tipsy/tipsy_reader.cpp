@@ -137,9 +137,19 @@ void settle_softening(FileContents& contents) {
   softening = std::vector<double>();
 }
 
+bool ends_as_own(InputFile& file, uint64_t end, const Header& header) {
+  return load<uint32_t>(file.read(end - 4, 4, "the bodies"), header.order) ==
+         std::bit_cast<uint32_t>(kOwnPotential);
+}
+
 }  // namespace
 
 bool is_tipsy(const InputFile& file) { return find_header(file.head()).has_value(); }
+
+std::optional<double> time_of_own_tipsy(InputFile& file) {
+  const std::optional<Header> header = find_header(file.head());
+  return header && ends_as_own(file, file.size(), *header) ? std::optional(header->time) : std::nullopt;
+}
 
 void read_tipsy(InputFile& file, const SourceSettings& settings, FileContents& contents) {
   const Header header = *find_header(file.head());
@@ -167,8 +177,7 @@ void read_tipsy(InputFile& file, const SourceSettings& settings, FileContents& c
       offset += count * record_bytes;
     }
   }
-  const auto last_word = load<uint32_t>(file.read(offset - 4, 4, "the bodies"), header.order);
-  const bool is_own = last_word == std::bit_cast<uint32_t>(kOwnPotential);
+  const bool is_own = ends_as_own(file, offset, header);
   if (is_own && settings.units == "auto") contents.state_units({});
   const std::optional<ParameterFile> parameters = is_own ? std::nullopt : find_parameter_file(file.path());
   if (parameters) follow_parameters(*parameters, settings, contents);
