@@ -1,6 +1,7 @@
 #include "driver/solar_system.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>
@@ -61,16 +62,42 @@ void convert(Snapshot& bodies, const Units& units) {
   bodies.units = units;
 }
 
+// Returns the words for what the row lacked.
+std::vector<std::string_view> inherit(const Snapshot& planets, size_t k, Snapshot& bodies, size_t i) {
+  std::vector<std::string_view> taken;
+  if (bodies.mass[i] == 0) {
+    bodies.mass[i] = planets.mass[k] * conversion_factor(Dimension::Mass, planets.units, bodies.units);
+    taken.emplace_back("mass");
+  }
+  if (bodies.kind[i] == Kind::Asteroid) {
+    bodies.kind[i] = planets.kind[k];
+    taken.emplace_back("kind");
+  }
+  bodies.radius.resize(bodies.size());
+  if (bodies.radius[i] == 0) {
+    bodies.radius[i] = planets.radius[k] * conversion_factor(Dimension::Length, planets.units, bodies.units);
+    taken.emplace_back("radius");
+  }
+  return taken;
+}
+
 // The file's own Jupiter, "Jupiter Barycenter" or "Earth-Moon Barycenter" replaces the built-in one.
-void remove_listed_planets(Snapshot& planets, const Snapshot& bodies) {
+void replace_listed_planets(Snapshot& planets, Snapshot& bodies, Notes& notes) {
   std::vector<uint32_t> kept(planets.size());
   std::iota(kept.begin(), kept.end(), 0);
-  for (const std::string& name : bodies.name) {
+  for (size_t i = 0; i < bodies.name.size(); ++i) {
+    const std::string& name = bodies.name[i];
     if (name.empty() || name.front() < 'A') continue;
     const std::string word =
         lower_case(name.ends_with("Barycenter") ? name.substr(0, name.find_first_of(" -")) : name);
     const std::string planet = is_one_of(word, "emb earth-moon") || word == "em bary" ? "earth" : word;
-    std::erase_if(kept, [&](uint32_t k) { return k > 0 && lower_case(planets.name[k]) == planet; });
+    const auto found = std::find_if(kept.begin() + 1, kept.end(),
+                                    [&](uint32_t k) { return lower_case(planets.name[k]) == planet; });
+    if (found == kept.end()) continue;
+    const std::vector<std::string_view> taken = inherit(planets, *found, bodies, i);
+    notes.push_back(fmt::format("The row {} replaces the built-in planet{}{}.", name,
+                                taken.empty() ? "" : ", and takes its ", fmt::join(taken, ", ")));
+    kept.erase(found);
   }
   keep_rows(planets, kept);
 }
@@ -131,11 +158,15 @@ void place_about_centre(FileContents& contents) {
   const double epoch = commonest_epoch(orbits);
 
   Snapshot added = lone_centre(centre, bodies.units);
-  place_on_orbits(bodies, orbits, added.mass[0], epoch);
-  Notes of_epochs;
-  if (centre.is_sun && centre.plane != Centre::Plane::Other) {
+  const double central_mass = added.mass[0];
+  const bool has_planets = centre.is_sun && centre.plane != Centre::Plane::Other;
+  if (has_planets) {
     added = planets_at(epoch, centre.plane);
-    remove_listed_planets(added, bodies);
+    replace_listed_planets(added, bodies, contents.notes);
+  }
+  place_on_orbits(bodies, orbits, central_mass, epoch);
+  Notes of_epochs;
+  if (has_planets) {
     of_epochs = bring_to_epoch(added, orbits, epoch, bodies);
     for (size_t k = added.size(); k-- > 0;) {
       added.position[k] -= added.position[0];

@@ -53,6 +53,17 @@ TEST_CASE("elements open as tracers among the planets of their epoch") {
   CHECK_THROWS_WITH(open_table(row_at(3e6)), ContainsSubstring("500 years"));
 }
 
+TEST_CASE("a row named after a planet takes from it what the row lacks") {
+  const Snapshot planets = open_table(row_at(2451545));
+  const double mass = GENERATE(0.0, 0.002);
+  const Snapshot bodies =
+      open_table(fmt::format("name,mass,a,e,i,node,peri,M\nJupiter,{},5.2,0.05,1,100,274,20\n", mass));
+  REQUIRE(bodies.size() == kFirstRow);
+  CHECK(bodies.mass.back() == (mass > 0 ? mass : planets.mass[5]));
+  CHECK(bodies.radius.back() == planets.radius[5]);
+  CHECK(bodies.kind.back() == Kind::Planet);
+}
+
 TEST_CASE("the planets are where DE440 has them") {
   const auto [file, epoch] =
       GENERATE(table<std::string, double>({{"2000", 2451545}, {"2050", 2451545 + 50 * 365.25}}));
