@@ -118,6 +118,7 @@ TEST_CASE("SIGUSR1 checkpoints a run, which keeps its output to itself until it 
   CHECK(here.has("a.checkpoint.hdf5"));
   const std::string again = sphere("--steps 1 --out a.hdf5 --force");
   CHECK(here.attempt(again).says("another run is writing a.hdf5"));
+  CHECK(here.attempt(sphere("--steps 1 --out a.csv --force")).says("another run is writing"));
   here.run(sphere("--steps 1 --out b.hdf5"));
   program.send(SIGKILL);
   CHECK(program.wait().exit_code == -SIGKILL);
@@ -222,6 +223,83 @@ TEST_CASE("a forced run from a snapshot of its own series keeps what led there")
   here.run("run a_0001.hdf5 --device cpu --damping 1 --until 0.2 --every 0.1 --out a.hdf5 --force");
   CHECK(here.files() == Names{"a.diagnostics.csv", "a.hdf5", "a_0000.hdf5", "a_0001.hdf5", "a_0002.hdf5"});
   CHECK(here.table("a.diagnostics.csv").size() == 3);
+}
+
+TEST_CASE("a series goes on from its own snapshot or result, in any format and at any interval") {
+  const std::string type = GENERATE(".hdf5", ".csv", ".tipsy");
+  const std::string source = GENERATE("a_0002", "a");
+  const Workplace here;
+  here.run(
+      sphere(fmt::format("--dt 0.05 --until {} --every 0.1 --out a{}", source == "a" ? 0.2 : 0.4, type)));
+  const std::string before = here.text("a_0001" + type) + here.text("a_0002" + type);
+  const std::string onward = fmt::format("run {0}{1} --device cpu --force --out a{1} ", source, type);
+  SECTION("with another interval") {
+    here.run(onward + "--until 0.3 --every 0.05");
+    CHECK(here.read("a_0003" + type).time == 0.25);
+    CHECK(here.table("a.diagnostics.csv").size() == 5);
+    if (source != "a") {
+      CHECK(here.run(onward + "--until 0.35 --every 0.05 --resume").says("Resuming"));
+      CHECK(here.read("a_0005" + type).time == 0.35);
+    }
+  }
+  SECTION("with none") {
+    here.run(onward + "--until 0.3");
+    CHECK_FALSE(here.has("a_0003" + type));
+    CHECK(here.table("a.diagnostics.csv").size() == 3);
+  }
+  CHECK((here.text("a_0001" + type) + here.text("a_0002" + type) == before));
+  here.run(sphere("--steps 1 --force --out a" + type));
+  CHECK(here.files().size() == (type == ".hdf5" ? 1 : 2));
+}
+
+TEST_CASE("a forced run leaves the user's numbered files, and never writes over its source") {
+  const Workplace here;
+  const std::string table = "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n0,1,0,0,0,1,0\n";
+  for (const char* name : {"a_0000.csv", "a_0001.csv", "a_0002.csv", "a_0003.csv", "a.events.csv"})
+    here.write(name, table);
+  CHECK(here.attempt("run a_0001.csv --until 1 --every 0.5 --out a.csv --force").says("replace the source"));
+  CHECK(here.run(sphere("--until 0.1 --every 0.1 --out a.csv --force")).says("'a_0002.csv', 'a_0003.csv'"));
+  here.run(sphere("--steps 1 --out a.csv --force"));
+  CHECK(here.files() == Names{"a.checkpoint.hdf5", "a.csv", "a.events.csv", "a_0002.csv", "a_0003.csv"});
+  CHECK(here.text("a.events.csv") == table);
+  here.write("b_0002.csv", table);
+  here.run("run b_0002.csv --until 0.5 --every 0.5 --out b.csv");
+  CHECK(here.attempt("run b_0002.csv --until 1 --every 0.5 --out b.csv --resume").says("replace the source"));
+}
+
+TEST_CASE("a series that has lost its checkpoint is still replaced") {
+  const std::string out = GENERATE("a.csv", "a.tipsy");
+  const Workplace here;
+  here.run(sphere("--until 0.3 --every 0.1 --out " + out));
+  fs::remove(here / "a.checkpoint.hdf5");
+  here.run(sphere("--steps 1 --force --out " + out));
+  CHECK(here.files() == Names{"a.checkpoint.hdf5", out});
+}
+
+TEST_CASE("outputs that differ only in their format keep their logs apart") {
+  const Workplace here;
+  const auto series = [&](std::string_view options) {
+    here.run(sphere(fmt::format("--dt 0.05 --every 0.1 {}", options)));
+  };
+  series("--until 0.2 --out a.hdf5");
+  series("--until 0.1 --seed 2 --out a.csv --force");
+  const std::string other = here.text("a.diagnostics.csv");
+  series("--until 0.4 --out a.hdf5 --resume");
+  series("--until 0.4 --out whole.hdf5");
+  CHECK(here.text("a.csv.diagnostics.csv") == other);
+  here.run(sphere("--steps 1 --out a.tipsy --force"));
+  CHECK(here.text("a.diagnostics.csv") == here.text("whole.diagnostics.csv"));
+}
+
+TEST_CASE("resuming refuses a source whose labels were edited") {
+  const std::string labels = GENERATE("B,7,0.5", "A,8,0.5", "A,7,0.25");
+  const Workplace here;
+  const std::string rows = "m,x,y,vx,vy,name,id,albedo\n1,0,0,0,0,Sun,1,0\n0,1,0,0,1,";
+  const std::string command = "run pair.csv --device cpu --out b.hdf5 --resume --steps 2";
+  here.write("pair.csv", rows + "A,7,0.5\n");
+  here.run(command);
+  here.write("pair.csv", rows + labels + "\n");
+  CHECK(here.attempt(command).says("names or other columns"));
 }
 
 }  // namespace

@@ -55,5 +55,21 @@ TEST_CASE("a resumed run logs each event once, and a replaced one leaves none of
   CHECK_FALSE(here.has("a.events.csv"));
 }
 
+TEST_CASE("earlier events outlast a run from the output itself, and a run in another format") {
+  const FallingStones here;
+  const std::string out = GENERATE("a.hdf5", "a.csv");
+  here.run(FallingStones::command("--until 2 --out " + out));
+  here.run(FallingStones::command("--until 0.5 --force --out a.tipsy"));
+  here.run(fmt::format("run {0} --device cpu --until 4 --force --out {0}", out));
+  CHECK(here.lines("a.events.csv") == 3);
+}
+
+TEST_CASE("events give the ids that the source gave") {
+  const FallingStones here;
+  here.write("stones.csv", "id,m,x,y,vx,vy,radius\nHD0,1,0,0,0,0,0.01\n-31,0,1,0,0,0,0\n");
+  here.run(FallingStones::command("--until 2 --out a.csv"));
+  CHECK_THAT(here.text("a.events.csv"), ContainsSubstring(",merger,-31,,0,HD0,"));
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -20,16 +20,24 @@ constexpr std::string_view kHeader =
     "angular_momentum_error,virial_ratio,center_x,center_y,center_z,momentum_x,momentum_y,momentum_z,"
     "angular_momentum_x,angular_momentum_y,angular_momentum_z\n";
 
-std::string rows_before(const std::filesystem::path& path, double end) {
+template <class Visit>
+void for_each_row(const std::filesystem::path& path, const Visit& visit) {
   std::ifstream file(path, std::ios::binary);
-  std::string rows;
+  std::string row;
+  if (!std::getline(file, row) || !row.starts_with(kHeader.substr(0, kHeader.find("kinetic")))) return;
   // A last row with no line end was cut off.
-  for (std::string row; std::getline(file, row) && !file.eof();) {
+  while (std::getline(file, row) && !file.eof()) {
     double time = 0;
-    const bool has_time = std::from_chars(row.data(), row.data() + row.size(), time).ec == std::errc();
-    if (has_time && time < end) rows += row + '\n';
+    if (std::from_chars(row.data(), row.data() + row.size(), time).ec == std::errc()) visit(time, row);
   }
-  return rows;
+}
+
+void keep_rows_before(const std::filesystem::path& path, double end, bool overwrite) {
+  std::string text(kHeader);
+  for_each_row(path, [&](double time, const std::string& row) {
+    if (time < end) text += row + '\n';
+  });
+  write_file(path, text, overwrite);
 }
 
 std::string cells(Vec3d vector) { return fmt::format("{},{},{}", vector.x, vector.y, vector.z); }
@@ -38,12 +46,18 @@ std::string cells(Vec3d vector) { return fmt::format("{},{},{}", vector.x, vecto
 
 DiagnosticsLog::DiagnosticsLog(std::filesystem::path path, double keep_before, bool overwrite)
     : path_(std::move(path)) {
-  write_file(path_, std::string(kHeader) + rows_before(path_, keep_before), overwrite);
+  keep_rows_before(path_, keep_before, overwrite);
   file_.open(path_, std::ios::binary | std::ios::app);
 }
 
-int64_t DiagnosticsLog::count_rows(const std::filesystem::path& path) {
-  return std::ranges::count(rows_before(path, INFINITY), '\n');
+std::vector<double> DiagnosticsLog::times_in(const std::filesystem::path& path) {
+  std::vector<double> times;
+  for_each_row(path, [&](double time, const std::string& /*row*/) { times.push_back(time); });
+  return times;
+}
+
+void DiagnosticsLog::cut_after(const std::filesystem::path& path, double time) {
+  keep_rows_before(path, std::nextafter(time, INFINITY), true);
 }
 
 void DiagnosticsLog::add(const Health& health, int64_t steps, size_t bodies) {

@@ -15,8 +15,9 @@ class DiagnosticsLog {
 
   void add(const Health& health, int64_t steps, size_t bodies);
 
-  // Zero if there is no such log.
-  static int64_t count_rows(const std::filesystem::path& path);
+  // Empty if the file is no such log.
+  static std::vector<double> times_in(const std::filesystem::path& path);
+  static void cut_after(const std::filesystem::path& path, double time);
 
  private:
   std::filesystem::path path_;

@@ -5,42 +5,56 @@
 #include <ranges>
 
 #include "driver/run/diagnostics_log.hpp"
-#include "driver/run/schedule.hpp"
+#include "driver/run/events_file.hpp"
 #include "io/atomic_file.hpp"
+#include "io/input_file.hpp"
+#include "io/text/text_format.hpp"
 #include "io/tipsy/files_beside.hpp"
+#include "io/tipsy/tipsy_format.hpp"
 
 namespace orrery {
 namespace {
 
 namespace fs = std::filesystem;
-using Series = std::map<int64_t, fs::path>;
 
-// The first snapshot that is after `time`, by more than rounding.
-int64_t number_after(const Provenance& run, double time) {
-  return Schedule(run.start.time, run.every)
-      .first_at_or_after(time + 1e-7 * run.every + 1e-14 * std::abs(time));
+// More than the rounding of a time.
+double slack(double time) { return 1e-13 * std::abs(time); }
+
+bool is_on_schedule(const Provenance& run, int64_t number, double time) {
+  return run.every > 0 && number >= run.first_number &&
+         std::abs(run.schedule().time_of(number) - time) <= 1e-7 * run.every + slack(time);
 }
 
-// CSV and Tipsy files do not say which run they are from. The checkpoint says how far the series went, or
-// else the log that is about to be replaced. What follows with no gap is left from a longer series before it.
-int64_t end_of_plain_series(const RunFiles& files, const Series& named, const Provenance& run) {
+// Empty unless Orrery wrote this CSV or Tipsy file.
+std::optional<double> time_of_own_file(const fs::path& path) {
+  try {
+    InputFile file(path);
+    return is_tipsy(file) ? time_of_own_tipsy(file) : time_of_own_table(file);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+// CSV and Tipsy files say that Orrery wrote them, but not for which run. Their times have to fit a checkpoint
+// or the log, or rise from the first number on with no gap.
+std::map<int64_t, double> earlier_plain_series(const RunFiles& files) {
   const std::vector<EarlierCheckpoint> checkpoints = earlier_checkpoints(files);
-  int64_t end = checkpoints.empty() && run.every > 0 ? DiagnosticsLog::count_rows(files.log()) - 1 : -1;
-  for (const EarlierCheckpoint& found : checkpoints) {
-    if (found.provenance.every > 0) end = std::max(end, number_after(found.provenance, found.time));
+  const std::vector<double> logged = DiagnosticsLog::times_in(files.log());
+  std::map<int64_t, double> series;
+  for (const auto& [number, path] : files.existing_numbered()) {
+    const std::optional<double> time = time_of_own_file(path);
+    if (!time) continue;
+    const auto fits = [&](const EarlierCheckpoint& found) {
+      return is_on_schedule(found.provenance, number, *time);
+    };
+    const bool follows = number == 0 || (series.contains(number - 1) && series[number - 1] < *time);
+    if (follows || std::ranges::any_of(checkpoints, fits) ||
+        (number < std::ssize(logged) && std::ranges::binary_search(logged, *time)))
+      series[number] = *time;
   }
-  if (run.every > 0) end = std::max<int64_t>(end, 0);
-  while (named.contains(end)) ++end;
-  return end;
-}
-
-Series earlier_series(const RunFiles& files, const Provenance& run) {
-  Series series = files.existing_numbered();
-  if (files.out_is_checkpoint()) {
-    std::erase_if(series, [](const auto& file) { return !is_snapshot_of_a_series(file.first, file.second); });
-  } else {
-    series.erase(series.lower_bound(end_of_plain_series(files, series, run)), series.end());
-  }
+  // With nothing else to show that there was a series, one file is none.
+  const auto had_series = [](const EarlierCheckpoint& found) { return found.provenance.every > 0; };
+  if (series.size() == 1 && logged.empty() && std::ranges::none_of(checkpoints, had_series)) series.clear();
   return series;
 }
 
@@ -71,12 +85,19 @@ std::vector<EarlierCheckpoint> earlier_checkpoints(const RunFiles& files) {
   return checkpoints;
 }
 
-bool is_snapshot_of_a_series(int64_t number, const fs::path& path) {
+std::optional<double> time_in_series(int64_t number, const fs::path& path) {
   const std::optional<RunOutline> found = RunOutline::of(path);
-  if (!found || !(found->provenance.every > 0)) return false;
-  const Provenance& run = found->provenance;
-  return std::abs(Schedule(run.start.time, run.every).time_of(number) - found->time) <=
-         1e-7 * run.every + 1e-14 * std::abs(found->time);
+  if (!found || !is_on_schedule(found->provenance, number, found->time)) return {};
+  return found->time;
+}
+
+std::map<int64_t, double> earlier_series(const RunFiles& files) {
+  if (!files.out_is_checkpoint()) return earlier_plain_series(files);
+  std::map<int64_t, double> series;
+  for (const auto& [number, path] : files.existing_numbered()) {
+    if (const std::optional<double> time = time_in_series(number, path)) series[number] = *time;
+  }
+  return series;
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
@@ -84,30 +105,49 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, missing);
 }
 
-bool continues_series(const RunFiles& files, const Provenance& run, const fs::path& source) {
-  const fs::path path = files.out().parent_path() / source.filename();
-  if (run.every == 0 || !is_same_file(path, source) || !files.has_name(path)) return false;
-  const std::optional<RunOutline> found = RunOutline::of(source);
-  return found && found->provenance.every == run.every;
+std::optional<Continuation> find_continuation(const RunFiles& files, const fs::path& source, double time) {
+  const std::optional<fs::path> path = files.own_name_of(source);
+  if (!path) return {};
+  const std::map<int64_t, double> series = earlier_series(files);
+  if (const std::optional<int64_t> number = files.number_of(*path)) {
+    // An edit may have taken away what shows that Orrery wrote it.
+    if (!series.contains(*number) && !series.contains(*number - 1)) return {};
+    return Continuation{time, *number, time};
+  }
+  const std::optional<RunOutline> outline = RunOutline::of(source);
+  if (outline ? *path != files.out() && !is_for_output(outline->provenance, files)
+              : !time_of_own_file(source))
+    return {};
+  if (!series.empty() && time <= series.begin()->second) return {};
+  Continuation kept{time};
+  for (const auto& [number, then] : series) {
+    if (then <= time + slack(time)) kept = {time, number, then};
+  }
+  return kept;
 }
 
-void remove_earlier_run(const RunFiles& files, const Provenance& run, const fs::path& source, double time) {
+std::vector<std::string> remove_earlier_run(const RunFiles& files, const fs::path& source,
+                                            const std::optional<Continuation>& kept, bool owns_log) {
   // The result goes first and the checkpoints last, so that a kill between two leaves a run that can be told.
-  const Series series = earlier_series(files, run);
+  const std::map<int64_t, double> series = earlier_series(files);
+  const std::map<int64_t, fs::path> named = files.existing_numbered();
   std::vector<fs::path> paths{files.out()};
-  for (const fs::path& path : series | std::views::values | std::views::reverse) paths.push_back(path);
-  if (!series.empty()) paths.push_back(files.log());
-  paths.push_back(files.events());
+  std::vector<std::string> unknown;
+  for (const auto& [number, path] : named | std::views::reverse) {
+    if (is_same_file(path, source) || (kept && number <= kept->last_number)) continue;
+    series.contains(number) ? paths.push_back(path) : unknown.push_back(path.filename().string());
+  }
+  std::ranges::reverse(unknown);
+  const bool has_log = owns_log && !DiagnosticsLog::times_in(files.log()).empty();
+  if (has_log && !kept) paths.push_back(files.log());
+  if (!kept && EventsFile::is_one(files.events())) paths.push_back(files.events());
   for (const EarlierCheckpoint& found : earlier_checkpoints(files)) paths.push_back(found.path);
 
-  const bool continues = continues_series(files, run, source);
-  const int64_t first_new = continues ? number_after(run, time) : 0;
   for (const fs::path& path : paths) {
-    const std::optional<int64_t> number = files.number_of(path);
-    const bool leads_to_source =
-        number ? *number < first_new : continues && (path == files.log() || path == files.events());
-    if (!leads_to_source && !is_same_file(path, source)) remove_output(path);
+    if (!is_same_file(path, source)) remove_output(path);
   }
+  if (has_log && kept) DiagnosticsLog::cut_after(files.log(), kept->time + slack(kept->time));
+  return unknown;
 }
 
 }  // namespace orrery

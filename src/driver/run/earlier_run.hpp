@@ -16,17 +16,28 @@ struct EarlierCheckpoint : RunOutline {
 bool is_for_output(const Provenance& checkpoint, const RunFiles& files);
 std::vector<EarlierCheckpoint> earlier_checkpoints(const RunFiles& files);
 
-// Whether it is a checkpoint that lies at the time which its series has for this number.
-bool is_snapshot_of_a_series(int64_t number, const std::filesystem::path& path);
+// Its time, if it is a checkpoint that lies at the time which its series has for this number.
+std::optional<double> time_in_series(int64_t number, const std::filesystem::path& path);
+
+// The numbers and times of the snapshots that a run wrote for this output.
+std::map<int64_t, double> earlier_series(const RunFiles& files);
 
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
-// Whether `source` is one of the output's own files, and `run` adds to its series.
-bool continues_series(const RunFiles& files, const Provenance& run, const std::filesystem::path& source);
+// The part of an earlier run that leads to the source of a new one.
+struct Continuation {
+  double time = 0;           // of the source
+  int64_t last_number = -1;  // of the last snapshot up to then, if there is one
+  double last_time = 0;
+};
 
-// Removes the result, snapshots, log and checkpoints, to make way for `run`, which starts from `source` at
-// `time`. The source stays, and so does the part of a series that `run` continues.
-void remove_earlier_run(const RunFiles& files, const Provenance& run, const std::filesystem::path& source,
-                        double time);
+// Empty unless `source`, whose bodies are at `time`, is one of the files of the output's earlier run.
+std::optional<Continuation> find_continuation(const RunFiles& files, const std::filesystem::path& source,
+                                              double time);
+
+// Removes the result, snapshots, logs and checkpoints, but for the source and what is `kept`. Returns the
+// files that have such names and are not known to be a run's.
+std::vector<std::string> remove_earlier_run(const RunFiles& files, const std::filesystem::path& source,
+                                            const std::optional<Continuation>& kept, bool owns_log);
 
 }  // namespace orrery

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "io/atomic_file.hpp"
+#include "io/other_columns.hpp"
 #include "io/text/cells.hpp"
 
 namespace orrery {
@@ -30,10 +31,35 @@ std::string rows_down_to(const std::filesystem::path& path, size_t bodies) {
 
 }  // namespace
 
-EventsFile::EventsFile(std::filesystem::path path, size_t bodies, bool continues, bool overwrite)
-    : path_(std::move(path)), bodies_(bodies), overwrite_(overwrite) {
+EventsFile::GivenIds EventsFile::given_ids_of(const Labels& bodies) {
+  GivenIds given;
+  for (const ExtraColumn& column : bodies.extra) {
+    const auto* texts = std::get_if<std::vector<std::string>>(&column.values);
+    if (texts == nullptr || column.info.name != kGivenId.name) continue;
+    for (size_t i = 0; i < texts->size(); ++i) {
+      if (!(*texts)[i].empty()) given.emplace(bodies.id[i], (*texts)[i]);
+    }
+  }
+  return given;
+}
+
+EventsFile::EventsFile(std::filesystem::path path, size_t bodies, GivenIds given_ids, bool continues,
+                       bool overwrite)
+    : path_(std::move(path)), bodies_(bodies), given_ids_(std::move(given_ids)), overwrite_(overwrite) {
   require_writable(path_, overwrite_);
-  if (std::filesystem::exists(path_)) open(continues ? rows_down_to(path_, bodies) : "");
+  if (is_one(path_)) open(continues ? rows_down_to(path_, bodies) : "");
+}
+
+bool EventsFile::is_one(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string header;
+  return std::getline(file, header) && header.starts_with(kHeader.substr(0, kHeader.size() - 1));
+}
+
+std::string EventsFile::id_cell(std::optional<uint64_t> id) const {
+  if (!id) return "";
+  const auto given = given_ids_.find(*id);
+  return given != given_ids_.end() ? label_to_cell(given->second) : fmt::to_string(*id);
 }
 
 void EventsFile::open(const std::string& rows) {
@@ -47,9 +73,9 @@ void EventsFile::catch_up(const EventLog& log) {
   std::string rows;
   for (const Event& event : std::span(log.events()).subspan(written_)) {
     fmt::format_to(std::back_inserter(rows), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{}\n"), event.time,
-                   bodies_ - ++written_, event.kind(), event.id, text_to_cell(log.name_of(event.id)),
-                   event.mass, event.other_id ? fmt::to_string(*event.other_id) : "",
-                   text_to_cell(log.name_of(event.other_id)), event.other_mass, event.speed);
+                   bodies_ - ++written_, event.kind(), id_cell(event.id), text_to_cell(log.name_of(event.id)),
+                   event.mass, id_cell(event.other_id), text_to_cell(log.name_of(event.other_id)),
+                   event.other_mass, event.speed);
   }
   if (!(file_ << rows << std::flush))
     throw Error(ErrorCode::CannotWrite,

@@ -1,6 +1,8 @@
 #include "driver/run/provenance.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "driver/source.hpp"
 #include "io/hdf5/hdf5_format.hpp"
@@ -14,7 +16,7 @@ struct Stored {
   Provenance run;
   int64_t stage = 0;
 
-  static constexpr int64_t kVersion = 2;
+  static constexpr int64_t kVersion = 3;
   template <class Self, class Field>
   static void visit(Self& self, Field& field) {
     field("start_time", self.run.start.time);
@@ -25,6 +27,12 @@ struct Stored {
     field("branch_sums", self.run.branch.sums);
     field("out_extension", self.run.out_extension);
     field("stage", self.stage);
+    if (field.version() < 3) return;
+    field("labels_time", self.run.labels.time);
+    field("labels_sums", self.run.labels.sums);
+    field("first_number", self.run.first_number);
+    field("first_time", self.run.first_time);
+    field("bodies", self.run.bodies);
   }
 };
 
@@ -55,6 +63,35 @@ Fingerprint weighted_sums(const Snapshot& snapshot) {
        sum(snapshot.radius, std::identity()), sum(snapshot.softening, std::identity())}};
 }
 
+// FNV-1a's step, on whole words. The shift lets the high bits of a real number reach the low ones.
+template <class T>
+void add_to_hash(uint64_t& hash, const T& value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    for (const char letter : value) add_to_hash(hash, static_cast<unsigned char>(letter));
+    add_to_hash(hash, value.size());
+  } else if constexpr (std::is_same_v<T, Vec3d>) {
+    for (int axis = 0; axis < 3; ++axis) add_to_hash(hash, value[axis]);
+  } else if constexpr (std::is_same_v<T, double>) {
+    add_to_hash(hash, std::bit_cast<uint64_t>(std::isnan(value) ? double{NAN} : value));
+  } else {
+    hash = (hash ^ static_cast<uint64_t>(value)) * 0x100000001b3;
+    hash ^= hash >> 32;
+  }
+}
+
+// Neither the order of the columns nor one with no values counts, since formats differ in those.
+Fingerprint hash_of_labels(const Snapshot& snapshot) {
+  uint32_t sum = 0;
+  for_each_column<const Labels>(snapshot, [&]<class T>(const ColumnInfo& info, const std::vector<T>& values) {
+    if (std::ranges::all_of(values, [](const T& value) { return value == T{}; })) return;
+    uint64_t hash = 1;
+    add_to_hash(hash, info.name);
+    for (const T& value : values) add_to_hash(hash, value);
+    sum += static_cast<uint32_t>(hash);
+  });
+  return {snapshot.time, {static_cast<double>(sum)}};
+}
+
 bool has_stored_settings(const Source& source) {
   Settings stored;
   stored.set(source.snapshot.settings, source.snapshot.units);
@@ -72,8 +109,12 @@ bool Fingerprint::matches(const Fingerprint& other) const {
 
 Provenance Provenance::of_run_from(const Source& source) {
   const std::optional<Provenance> stored = stored_in(source.snapshot.restart);
-  return {.start = stored ? stored->start : plain_sums(source.snapshot),
-          .branch = stored && has_stored_settings(source) ? stored->branch : weighted_sums(source.snapshot)};
+  Provenance run{
+      .start = stored ? stored->start : plain_sums(source.snapshot),
+      .branch = stored && has_stored_settings(source) ? stored->branch : weighted_sums(source.snapshot),
+      .labels = hash_of_labels(source.snapshot)};
+  run.first_time = run.start.time;
+  return run;
 }
 
 std::optional<Provenance> Provenance::stored_in(const Archive& archive) {
@@ -81,6 +122,9 @@ std::optional<Provenance> Provenance::stored_in(const Archive& archive) {
   if (!stored) return {};
   require_sound_state(stored->stage >= 0 && stored->stage <= static_cast<int64_t>(Stage::Finished), kSection,
                       "its stage is unknown");
+  require_sound_state(stored->run.first_number >= 0 && stored->run.first_number < int64_t{1} << 53, kSection,
+                      "its series has no such number");
+  if (stored->run.bodies == 0) stored->run.first_time = stored->run.start.time;
   stored->run.stage = static_cast<Stage>(stored->stage);
   return std::move(stored->run);
 }

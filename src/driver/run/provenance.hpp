@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/archive.hpp"
+#include "driver/run/schedule.hpp"
 
 namespace orrery {
 
@@ -26,10 +27,22 @@ struct Provenance {
   Fingerprint start;
   // The bodies from which it has had its present settings.
   Fingerprint branch;
+  // The ids, names and other columns of the source that the command named.
+  Fingerprint labels;
+
+  // The snapshot from which `every` counts: the start, unless the run added to an earlier series.
+  int64_t first_number = 0;
+  double first_time = 0;
+  int64_t bodies = 0;  // in this checkpoint; zero if the file is too old to say
 
   double every = 0;           // the time between its numbered snapshots, if it writes any
   std::string out_extension;  // night.csv and night.hdf5 give their checkpoints the same names
   Stage stage = Stage::Unknown;
+
+  Schedule schedule() const { return {first_time, every, first_number}; }
+  bool has_lost_bodies() const {
+    return bodies > 0 && !start.sums.empty() && static_cast<double>(bodies) < start.sums.front();
+  }
 
   // That of a run which starts or goes on from the source.
   static Provenance of_run_from(const Source& source);

@@ -5,7 +5,6 @@
 
 #include <ranges>
 
-#include "driver/run/earlier_run.hpp"
 #include "sim/state/checkpoint.hpp"
 
 namespace orrery {
@@ -45,7 +44,8 @@ class ResumeSearch {
       : fresh_(fresh), listener_(listener), files_(request.out), wanted_(fresh.source.settings.simulation) {}
 
   std::optional<Start> search() {
-    Start start{.provenance = fresh_.provenance,
+    Start start{.given_name = fresh_.given_name,
+                .provenance = fresh_.provenance,
                 .steps_of_source = stored_clock(fresh_.source.snapshot).steps,
                 .owns_out = true};
     if (files_.out_is_checkpoint()) {
@@ -69,6 +69,10 @@ class ResumeSearch {
     if (!best_ && !refusal_.empty())
       throw Error(ErrorCode::OtherRun, refusal_, {{"Repeat that run's command, or choose another", "out"}});
     if (!best_ || best_->snapshot.time < fresh_.source.snapshot.time) return {};
+    if (const std::optional<Provenance> stored = Provenance::stored_in(best_->snapshot.restart)) {
+      start.provenance.first_number = stored->first_number;
+      start.provenance.first_time = stored->first_time;
+    }
     start.source = std::move(*best_);
     return start;
   }
@@ -81,7 +85,7 @@ class ResumeSearch {
     if (fresh_.provenance.every == 0) {
       // A series with this name is another run's, whatever else agrees.
       for (const auto& [number, path] : series) {
-        if (!is_snapshot_of_a_series(number, path)) continue;
+        if (!time_in_series(number, path)) continue;
         consider(path);
         return;
       }
@@ -127,6 +131,10 @@ class ResumeSearch {
       return fmt::format("its interval between snapshots was {}",
                          stored->every > 0 ? fmt::to_string(stored->every) : "not given");
     }
+    if (stored && !is_source(found.name) && !stored->labels.sums.empty() &&
+        stored->labels.time == ours.labels.time && !stored->labels.matches(ours.labels)) {
+      return "its source had other ids, kinds, names or other columns";
+    }
     if (SettingsMatch match = match_settings(found, wanted_); !match.difference.empty())
       return match.difference;
     if (theirs.branch.sums.empty() || ours.branch.sums.empty() || theirs.branch.matches(ours.branch))
@@ -160,7 +168,7 @@ void look_at_checkpoints(Start& start, const RunFiles& files, RunListener& liste
 }  // namespace
 
 Start choose_start(Source source, const RunRequest& request, RunListener& listener) {
-  Start fresh{.provenance = Provenance::of_run_from(source)};
+  Start fresh{.given_name = source.name, .provenance = Provenance::of_run_from(source)};
   fresh.source = std::move(source);
   fresh.provenance.every = request.every.value_or(0);
   fresh.provenance.out_extension = request.out.extension().string();
@@ -168,7 +176,14 @@ Start choose_start(Source source, const RunRequest& request, RunListener& listen
   if (request.resume) resumed = ResumeSearch(fresh, request, listener).search();
   if (!resumed) {
     if (request.resume) listener.note("There is nothing to resume from, so the run starts at its beginning.");
-    if (!request.force && !request.out.empty()) look_at_checkpoints(fresh, RunFiles(request.out), listener);
+    if (request.out.empty()) return fresh;
+    const RunFiles files(request.out);
+    if (!request.force) look_at_checkpoints(fresh, files, listener);
+    fresh.continuation = find_continuation(files, fresh.source.name, fresh.source.snapshot.time);
+    if (fresh.continuation && fresh.continuation->last_number >= 0) {
+      fresh.provenance.first_number = fresh.continuation->last_number;
+      fresh.provenance.first_time = fresh.continuation->last_time;
+    }
     return fresh;
   }
   const Snapshot& state = resumed->source.snapshot;

@@ -5,13 +5,14 @@
 #include <algorithm>
 
 #include "driver/driver.hpp"
-#include "driver/run/earlier_run.hpp"
 #include "driver/run/events_file.hpp"
 #include "driver/run/resume.hpp"
 #include "driver/run/run_writer.hpp"
 #include "driver/run/schedule.hpp"
+#include "driver/run/shared_logs.hpp"
 #include "driver/run/state_saver.hpp"
 #include "io/atomic_file.hpp"
+#include "io/other_columns.hpp"
 #include "io/output_lock.hpp"
 #include "sim/state/checkpoint.hpp"
 
@@ -28,6 +29,7 @@ class Run {
         files_(request.out),
         earlier_device_(stored_device_model(start.source.snapshot.restart)),
         start_time_(start.source.snapshot.time),
+        given_ids_(EventsFile::given_ids_of(start.source.snapshot)),
         driver_(std::move(start.source.snapshot), start.source.settings.simulation),
         start_steps_(driver_.steps()),
         steps_of_source_(start.steps_of_source.value_or(start_steps_)),
@@ -85,9 +87,7 @@ class Run {
     }
   }
 
-  bool continues_run(const Start& start) const {
-    return start.is_resumed() || continues_series(files_, start.provenance, start.source.name);
-  }
+  static bool continues_run(const Start& start) { return start.is_resumed() || start.continuation; }
 
   RunWriter::Rules writer_rules(const Start& start) const {
     return {.series = request_.every.has_value(),
@@ -101,7 +101,7 @@ class Run {
   void prepare_outputs(const Start& start) {
     int64_t last = Simulation::kAnySteps;
     if (request_.every) {
-      schedule_.emplace(start.provenance.start.time, *request_.every);
+      schedule_ = start.provenance.schedule();
       next_ = schedule_->first_at_or_after(start_time_ - slack(start_time_));
       if (request_.until) last = schedule_->first_at_or_after(until_ + slack(until_)) - 1;
       if (!request_.steps && last - next_ >= kMostSnapshots) {
@@ -109,20 +109,45 @@ class Run {
                          fmt::format("every: that would write {} snapshots; the limit is {}",
                                      last - next_ + 1, kMostSnapshots));
       }
-      if (is_same_file(files_.numbered(next_), start.source.name) &&
-          schedule_->time_of(next_) <= start_time_ + slack(start_time_)) {
-        written_ = next_;
+      const bool is_there = is_same_file(files_.numbered(next_), start.source.name) ||
+                            is_same_file(files_.numbered(next_), start.given_name) ||
+                            (start.continuation && start.continuation->last_number == next_);
+      if (is_there && schedule_->time_of(next_) <= start_time_ + slack(start_time_)) written_ = next_;
+    }
+    const int64_t first = written_ ? next_ + 1 : next_;
+    if (request_.every) require_source_outside(start.given_name, first, last);
+    writer_.require_writable(first, last);
+    if (request_.out.empty()) return;
+    const bool replaces_events = request_.force || (request_.resume && EventsFile::is_one(files_.events()));
+    require_writable(files_.events(), replaces_events);
+    make_way(start);
+    events_.emplace(files_.events(), driver_.simulation().size(), std::move(given_ids_), continues_run(start),
+                    replaces_events);
+  }
+
+  void require_source_outside(const std::string& source, int64_t first, int64_t last) const {
+    const std::optional<int64_t> number = files_.number_of(files_.own_name_of(source).value_or(""));
+    if (!number || *number < first || *number > last) return;
+    throw Error(
+        ErrorCode::FileExists,
+        fmt::format("snapshot {} of {} would replace the source, {}", *number, request_.out.string(), source),
+        {{"Choose another", "out"}});
+  }
+
+  void make_way(const Start& start) {
+    if (!request_.resume && !request_.force) return;
+    files_.remove_partial_files();
+    Notes notes;
+    const bool owns_log = take_over_logs(files_, request_.every.has_value(), notes);
+    if (request_.force && !start.is_resumed()) {
+      const auto unknown = remove_earlier_run(files_, start.source.name, start.continuation, owns_log);
+      if (!unknown.empty()) {
+        notes.push_back(fmt::format(
+            "Files that are not known to be the earlier run's stay, unless this run writes them: {}.",
+            listed(unknown)));
       }
     }
-    writer_.require_writable(written_ ? next_ + 1 : next_, last);
-    if (request_.out.empty()) return;
-    require_writable(files_.events(), request_.force || request_.resume);
-    const bool continues = continues_run(start);
-    if (request_.resume || request_.force) files_.remove_partial_files();
-    if (request_.force && !start.is_resumed())
-      remove_earlier_run(files_, start.provenance, start.source.name, start_time_);
-    events_.emplace(files_.events(), driver_.simulation().size(), continues,
-                    request_.force || request_.resume);
+    for (const std::string& note : notes) listener_.note(note);
   }
 
   // Before any state is saved, so that a resumed run's file misses nothing.
@@ -217,6 +242,7 @@ class Run {
   RunFiles files_;
   std::string earlier_device_;
   double start_time_;
+  EventsFile::GivenIds given_ids_;  // until events_ takes them
   Driver driver_;
   int64_t start_steps_;
   int64_t steps_of_source_;

@@ -26,6 +26,10 @@ fs::path RunFiles::log() const { return beside(".diagnostics.csv"); }
 
 fs::path RunFiles::events() const { return beside(".events.csv"); }
 
+fs::path RunFiles::set_aside(const fs::path& log) const {
+  return beside(out_.extension().string() + log.filename().string().substr(stem().size()));
+}
+
 fs::path RunFiles::new_checkpoint() const {
   fs::path path = beside(".checkpoint.hdf5");
   for (int attempt = 2; fs::exists(path); ++attempt)
@@ -74,6 +78,14 @@ std::vector<fs::path> RunFiles::existing_checkpoints() const {
 bool RunFiles::has_name(const fs::path& path) const {
   return path.filename() == out_.filename() || path == log() || path == events() || number_of(path) ||
          names_a_checkpoint(path);
+}
+
+std::optional<fs::path> RunFiles::own_name_of(const fs::path& file) const {
+  for (const fs::path& spelling : {file, target_of(file)}) {
+    const fs::path path = out_.parent_path() / spelling.filename();
+    if (std::error_code missing; has_name(path) && fs::equivalent(path, file, missing)) return path;
+  }
+  return {};
 }
 
 void RunFiles::remove_partial_files() const {

@@ -30,9 +30,10 @@ double intervals_in(double time, double interval) {
 
 }  // namespace
 
-Schedule::Schedule(double start, double interval)
+Schedule::Schedule(double start, double interval, int64_t first_number)
     : start_(start),
       interval_(interval),
+      first_number_(first_number),
       interval_is_short_decimal_(rounded(interval, 10) == interval),
       multiples_before_start_(intervals_in(start, interval)) {
   if (multiple(multiples_before_start_ + 1) <= start + 1e-9 * interval) ++multiples_before_start_;
@@ -44,12 +45,13 @@ double Schedule::multiple(double count) const {
 }
 
 double Schedule::time_of(int64_t number) const {
+  number -= first_number_;
   return number == 0 ? start_ : multiple(multiples_before_start_ + static_cast<double>(number));
 }
 
 int64_t Schedule::first_at_or_after(double time) const {
-  auto number =
-      static_cast<int64_t>(std::max(0.0, intervals_in(time, interval_) - multiples_before_start_ - 1));
+  auto number = first_number_ + static_cast<int64_t>(std::max(
+                                    0.0, intervals_in(time, interval_) - multiples_before_start_ - 1));
   while (time_of(number) < time) ++number;
   return number;
 }

@@ -4,12 +4,12 @@
 
 namespace orrery {
 
-// The times of the numbered snapshots. Number 0 is the start, and the others fall on the multiples of the
+// The times of the numbered snapshots. The first is at the start, and the others fall on the multiples of the
 // interval that follow it.
 class Schedule {
  public:
   // Throws a UsageError if the interval is too fine for times of this size.
-  Schedule(double start, double interval);
+  Schedule(double start, double interval, int64_t first_number = 0);
 
   double time_of(int64_t number) const;
   int64_t first_at_or_after(double time) const;
@@ -19,6 +19,7 @@ class Schedule {
 
   double start_;
   double interval_;
+  int64_t first_number_;
   bool interval_is_short_decimal_;
   double multiples_before_start_;
 };

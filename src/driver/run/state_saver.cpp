@@ -36,6 +36,7 @@ std::shared_ptr<Snapshot> StateSaver::take(Simulation::Moment moment, Provenance
 
 void StateSaver::mark(Snapshot& snapshot, Provenance::Stage stage) {
   provenance_.stage = stage;
+  provenance_.bodies = static_cast<int64_t>(snapshot.size());
   provenance_.store(snapshot.restart);
 }
 
