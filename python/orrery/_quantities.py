@@ -4,6 +4,7 @@ Each library converts its own values to SI units, so none of them is imported he
 """
 
 import functools
+from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -70,11 +71,21 @@ def refuse_masked(value: object, name: str) -> None:
         )
 
 
+def _is_plain_sequence(value: object) -> bool:
+    """Whether NumPy would go through it item by item, and drop the unit of each."""
+    if isinstance(value, str | bytes | memoryview | Mapping) or _unit_of(value):
+        return False
+    protocols = ("__array__", "__array_interface__", "__cuda_array_interface__", "__dlpack__")
+    is_array = any(hasattr(value, protocol) for protocol in protocols)
+    return not is_array and hasattr(value, "__len__") and hasattr(value, "__getitem__")
+
+
 def without_units(value: Any, name: str, dimension: Dimension, units: str) -> Any:  # noqa: ANN401
     """The numbers in `units`. Plain numbers are taken to be in those already."""
-    if isinstance(value, list | tuple):
+    if _is_plain_sequence(value):
         return [
-            item if type(item) is float else without_units(item, name, dimension, units) for item in value
+            item if type(item) in (float, int) else without_units(item, name, dimension, units)
+            for item in value
         ]
     refuse_masked(value, name)
     unit = _unit_of(value)

@@ -90,6 +90,23 @@ def _kind_numbers(kinds: ArrayLike) -> NDArray[np.uint8]:
     return np.array([known.index(name) for name in names], dtype=np.uint8)[positions.ravel()]
 
 
+def _id_numbers(ids: ArrayLike) -> NDArray[np.uint64]:
+    array = np.asarray(ids).ravel()
+    if array.dtype.kind in "iu" and array.min(initial=0) >= 0:
+        return array.astype(np.uint64)
+    # One by one, since NumPy rounds a list of large and small whole numbers to floats.
+    numbers = []
+    for item in np.asarray(ids, dtype=object).ravel():
+        try:
+            number = int(item)
+        except (TypeError, ValueError, OverflowError):
+            number = -1
+        if not 0 <= number < 2**64 or (number != item and not isinstance(item, str | bytes)):
+            raise _core.UsageError(f"ids must be whole numbers from 0 to 2**64 - 1, not {item}")
+        numbers.append(number)
+    return np.array(numbers, dtype=np.uint64)
+
+
 class Simulation(_core.Simulation):
     """Bodies moving under gravity, on the CPU or a GPU.
 
@@ -125,7 +142,7 @@ class Simulation(_core.Simulation):
                 as_floats(positions, "positions", "length", units),
                 as_optional_floats(velocities, "velocities", "velocity", units),
                 as_optional_floats(radii, "radii", "length", units),
-                None if ids is None else np.asarray(ids, dtype=np.uint64).ravel(),
+                None if ids is None else _id_numbers(ids),
                 None if kinds is None else _kind_numbers(kinds),
                 None if names is None else [str(name) for name in names],
                 as_text(0 if time is None else time),

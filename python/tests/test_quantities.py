@@ -1,5 +1,7 @@
 """Arrays that carry units are converted or refused, never stripped."""
 
+from collections import UserList, deque
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -38,8 +40,9 @@ def test_arrays_are_converted(with_unit):
     assert_allclose(simulation.velocities, SPEEDS / 2 / AU_PER_YEAR, rtol=1e-12)
 
 
-def test_a_list_of_quantities_is_converted(with_unit):
-    simulation = earth(with_unit, velocities=[[0, 0, 0], with_unit(SPEEDS[1], "km/s")])
+@pytest.mark.parametrize("sequence", [list, deque, UserList])
+def test_a_sequence_of_quantities_is_converted(with_unit, sequence):
+    simulation = earth(with_unit, velocities=sequence([[0, 0, 0], with_unit(SPEEDS[1], "km/s")]))
     assert_allclose(simulation.velocities, SPEEDS / AU_PER_YEAR, rtol=1e-12)
 
 
@@ -84,3 +87,11 @@ def test_masked_arrays_are_refused(name):
     arrays = {"masses": [1, 1], "positions": PLACES, name: np.ma.array([1, 2], mask=[False, True])}
     with pytest.raises(orrery.UsageError, match=f"{name} is a masked array"):
         orrery.Simulation(**arrays)
+
+
+@pytest.mark.parametrize("ids", [np.array([-1, 2]), [1.5, 2], [np.nan, 2], ["HD1", "2"], [2**64, 1]])
+def test_ids_are_never_wrapped_or_rounded(ids):
+    with pytest.raises(orrery.UsageError, match="ids must be whole numbers"):
+        orrery.Simulation(masses=[1, 1], positions=PLACES, ids=ids)
+    whole = [2**63 + 1, 2.0]
+    assert orrery.Simulation(masses=[1, 1], positions=PLACES, ids=whole).ids.tolist() == whole
