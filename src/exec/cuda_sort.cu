@@ -24,8 +24,10 @@ void sort_pairs(CudaExec& exec, SortArrays& arrays, size_t count, int bits) {
   arrays = {keys.Current(), keys.Alternate(), values.Current(), values.Alternate()};
 }
 
-size_t select_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices) {
-  if (count == 0) return 0;
+namespace {
+
+// Returns where the GPU will put their number.
+const uint32_t* queue_selection(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices) {
   size_t bytes = 0;
   const auto select = [&](void* scratch, uint32_t* selected) {
     check(cub::DeviceSelect::Flagged(scratch, bytes, thrust::counting_iterator<uint32_t>(0), flags, indices,
@@ -35,7 +37,17 @@ size_t select_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32
   select(nullptr, nullptr);
   auto* selected = static_cast<uint32_t*>(exec.scratch(sizeof(uint32_t) + bytes));
   select(selected + 1, selected);
-  return exec.read(selected);
+  return selected;
+}
+
+}  // namespace
+
+size_t select_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices) {
+  return count > 0 ? exec.read(queue_selection(exec, flags, count, indices)) : 0;
+}
+
+void list_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices) {
+  if (count > 0) queue_selection(exec, flags, count, indices);
 }
 
 void exclusive_scan(CudaExec& exec, uint32_t* values, size_t count) {

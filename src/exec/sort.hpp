@@ -26,6 +26,12 @@ void sort_pairs(CudaExec& exec, SortArrays& arrays, size_t count, int bits);
 size_t select_flagged(CpuExec& exec, const uint8_t* flags, size_t count, uint32_t* indices);
 size_t select_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices);
 
+// The same, for a caller that knows how many there are and need not wait to be told.
+inline void list_flagged(CpuExec& exec, const uint8_t* flags, size_t count, uint32_t* indices) {
+  select_flagged(exec, flags, count, indices);
+}
+void list_flagged(CudaExec& exec, const uint8_t* flags, size_t count, uint32_t* indices);
+
 // Replaces each value by the sum of those before it.
 void exclusive_scan(CpuExec& exec, uint32_t* values, size_t count);
 void exclusive_scan(CudaExec& exec, uint32_t* values, size_t count);

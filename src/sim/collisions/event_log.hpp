@@ -33,6 +33,9 @@ class EventLog {
   // A body that is its own survivor had no partner.
   void add(std::span<const MergerEvent> found, bool is_merger, const Labels& labels) {
     const size_t first = events_.size();
+    // Growing by doubling would touch twice as much fresh memory, which shows beside a GPU's step.
+    if (first + found.size() > events_.capacity())
+      events_.reserve(std::min(16 * (first + found.size()), first + labels.size()));
     events_.resize(first + found.size());
     // With nothing else in this loop, the processor waits for many scattered ids at once.
     std::ranges::transform(found, events_.data() + first, [&](const MergerEvent& event) {

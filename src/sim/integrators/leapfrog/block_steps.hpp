@@ -142,16 +142,20 @@ class BlockSteps {
     const Particles<Exec>& bodies = system_.bodies;
     const StepRule rule =
         make_step_rule(system_.exec, system_.plan, bodies, system_.forces.softening(bodies));
-    list_paired(rule, bodies, level(0));
+    list_paired(rule, bodies, level(0), {});
     rule_ = rule;
   }
 
-  void list_paired(const StepRule& rule, const Particles<Exec>& bodies, Level& to) {
+  // A GPU is not waited for if their number is `known`.
+  void list_paired(const StepRule& rule, const Particles<Exec>& bodies, Level& to,
+                   std::optional<size_t> known) {
     const size_t count = bodies.massive_count();
+    to.paired_count = count > 0 ? known.value_or(kMostPaired) : 0;
+    if (to.paired_count == 0) return;
     uint8_t* flags = room(to.is_fast, count);
     system_.exec.for_each(count, FlagPaired{rule, system_.forces.softening(bodies), bodies.mass(), flags});
-    to.paired_count =
-        count > 0 ? select_flagged(system_.exec, flags, count, to.paired.resize(kMostPaired)) : 0;
+    if (known) return list_flagged(system_.exec, flags, count, to.paired.resize(kMostPaired));
+    to.paired_count = select_flagged(system_.exec, flags, count, to.paired.resize(kMostPaired));
   }
 
   Census classify(const Set& set, size_t depth, double time, double dt) {
@@ -162,7 +166,7 @@ class BlockSteps {
                                 bodies.mass(), bodies.position(), bodies.velocity(), set.acceleration,
                                 set.level.paired.data(), paired, time, dt},
                   .is_fast = room(level(depth).is_fast, bodies.size())};
-    if (paired > 0) {
+    if (paired > 0 && !rule_->has_hosts) {
       pass.demands = room(demands_, bodies.size());
       pass.is_marked = room(is_marked_, bodies.massive_count());
       exec.zero(is_marked_.data(), bodies.massive_count());
@@ -198,12 +202,13 @@ class BlockSteps {
     const bool fast_feel_a_force =
         !system_.forces.terms().empty() || (found.fast > 1 && found.fast_massive > 0);
     const bool splits = found.wanting > 0 && fast_feel_a_force;
-    const bool hands_over = splits && rule_->hands_over && found.wanting_alone == 0;
-    if (splits && !hands_over && found.fast == bodies.size())
+    const bool hands_over = splits && rule_->keeps_paired_together && found.wanting_alone == 0;
+    // Leaving out a few would save less than the split costs.
+    if (splits && !hands_over && 10 * found.fast > 7 * bodies.size())
       return take_halves(set, depth + 1, start, end, dt);
 
     const uint8_t* is_fast = splits ? level(depth).is_fast.data() : nullptr;
-    const KickDrift pass{bodies.position(), bodies.velocity(), set.acceleration, dt, false, is_fast};
+    const KickDrift pass{bodies.position(), bodies.velocity(), set.acceleration, dt};
     outcome_.work += dissipate(bodies, is_fast, start, dt / 2);
     if (splits) {
       Level& inner = level(depth + 1);
@@ -211,7 +216,7 @@ class BlockSteps {
       const bool sums_slow = hands_over || is_difference_too_rough(set, found);
       if (!hands_over) evaluate(fast, start);
       kick_fast(set, is_fast, sums_slow, inner, nullptr, dt);
-      exec.for_each(bodies.size(), pass);
+      exec.for_each(bodies.size(), KickDriftOfSome{pass, is_fast});
       hands_over ? hand_over(inner, found, start, end) : take_halves(fast, depth + 1, start, end, dt);
       scatter(exec, found.fast, inner.bodies.position(), {inner.slots.data()}, bodies.position());
       evaluate(set, end);
@@ -221,21 +226,22 @@ class BlockSteps {
       evaluate(set, end);
     }
     if (set.level.outer == nullptr) {
-      outcome_.overflowed = exec.reduce(bodies.size(), kAllFinite, CloseStep{pass}, Least{});
+      outcome_.overflowed = exec.reduce(bodies.size(), kAllFinite, CloseStep{pass, is_fast}, Least{});
     } else {
-      exec.for_each(bodies.size(), CloseStep{pass});
+      exec.for_each(bodies.size(), CloseStep{pass, is_fast});
     }
     outcome_.work += dissipate(bodies, is_fast, end, dt / 2);
   }
 
   Set split_off(const Set& set, const uint8_t* is_fast, const Census& found, Level& inner) {
     Exec& exec = system_.exec;
-    select_flagged(exec, is_fast, set.bodies.size(), room(inner.slots, found.fast));
+    list_flagged(exec, is_fast, set.bodies.size(), room(inner.slots, found.fast));
     inner.bodies.copy_some(exec, set.bodies, inner.slots.data(), found.fast, found.fast_massive,
                            found.fast_mass);
     inner.outer = &set.level;
-    inner.paired_count = 0;
-    if (set.level.paired_count > 0) list_paired(*rule_, inner.bodies, inner);
+    const size_t paired = set.level.paired_count;
+    list_paired(*rule_, inner.bodies, inner,
+                paired == 0 || rule_->keeps_paired_together ? std::optional(paired) : std::nullopt);
     return {inner.bodies, room(inner.acceleration, found.fast), inner};
   }
 

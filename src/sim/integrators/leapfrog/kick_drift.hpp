@@ -20,7 +20,6 @@ struct Lookout {
   Softening softening;
 
   ORRERY_HD void operator()(size_t i, Vec3d acceleration, double dt) const {
-    if (has_found == nullptr) return;
     const double per_acceleration = square(dt) * rule.steps2_per_acceleration(softening.of(i));
     if (square(per_acceleration) * norm2(acceleration) > 0.999) atomic_swap(has_found, 1U);
   }
@@ -33,17 +32,33 @@ struct KickDrift {
   const Vec3d* acceleration;
   double dt;
   bool ends_a_step = false;
-  const uint8_t* is_left_out = nullptr;
-  Lookout lookout{};  // last, so that a GPU need not fetch it when it is off
 
   // One pass ends the last step and begins the next.
   ORRERY_HD void operator()(size_t i) const {
-    if (is_left_out != nullptr && is_left_out[i] != 0) return;
     const Vec3d a = acceleration[i];
     const Vec3d middle = half_kick(ends_a_step ? half_kick(velocity[i], a, dt) : velocity[i], a, dt);
     velocity[i] = middle;
     position[i] += middle * dt;
-    lookout(i, a, dt);
+  }
+};
+
+// Apart from the bare pass, whose every microsecond shows among a few thousand bodies on a GPU.
+struct WatchfulKickDrift {
+  KickDrift pass;
+  Lookout lookout;
+
+  ORRERY_HD void operator()(size_t i) const {
+    lookout(i, pass.acceleration[i], pass.dt);
+    pass(i);
+  }
+};
+
+struct KickDriftOfSome {
+  KickDrift pass;
+  const uint8_t* is_left_out;
+
+  ORRERY_HD void operator()(size_t i) const {
+    if (is_left_out[i] == 0) pass(i);
   }
 };
 
@@ -52,9 +67,10 @@ inline constexpr size_t kAllFinite = std::numeric_limits<size_t>::max();
 // Ends the last step. Gives the body, if it has overflowed, or else kAllFinite.
 struct CloseStep {
   KickDrift pass;
+  const uint8_t* is_left_out = nullptr;
 
   ORRERY_HD size_t operator()(size_t i) const {
-    if (pass.is_left_out == nullptr || pass.is_left_out[i] == 0)
+    if (is_left_out == nullptr || is_left_out[i] == 0)
       pass.velocity[i] = half_kick(pass.velocity[i], pass.acceleration[i], pass.dt);
     return is_finite(pass.velocity[i]) && is_finite(pass.position[i]) ? size_t{kAllFinite} : i;
   }

@@ -152,9 +152,10 @@ class Leapfrog final : public Integrator<Exec> {
                       const leapfrog::Lookout& lookout = {}) {
     Exec& exec = system_.exec;
     Vec3d* acceleration = bodies.scratch(leapfrog::kAcceleration);
-    leapfrog::KickDrift pass{bodies.position(), bodies.velocity(), acceleration, dt, false, nullptr, lookout};
+    leapfrog::KickDrift pass{bodies.position(), bodies.velocity(), acceleration, dt};
     const auto step = [&] {
-      exec.for_each(bodies.size(), pass);
+      lookout.has_found != nullptr ? exec.for_each(bodies.size(), leapfrog::WatchfulKickDrift{pass, lookout})
+                                   : exec.for_each(bodies.size(), pass);
       system_.forces.evaluate(bodies, end, acceleration);
     };
     const double work = blocks_.dissipate(bodies, nullptr, system_.clock.time, dt / 2);

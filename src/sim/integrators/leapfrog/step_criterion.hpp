@@ -4,6 +4,8 @@
 //
 // Among softened bodies the time scale is sqrt(softening / acceleration), as in GADGET. A point mass has no
 // such length, so it is paired with every other unsoftened body, and both take the step that the pair needs.
+// A few hosts, such as black holes, are paired with the softened bodies too. Those pairs are judged at the
+// middle of the step, so that a body takes the same steps on its way in and out, and its errors cancel.
 
 #include "exec/atomic.hpp"
 #include "sim/forces/force_model.hpp"
@@ -16,6 +18,9 @@ namespace orrery::leapfrog {
 inline constexpr double kOrbitShare = 1.0 / 30;
 inline constexpr double kFlybyShare = 0.8;
 inline constexpr double kTermShare = 0.6;
+inline constexpr double kHostShare = 0.6;
+
+inline constexpr size_t kMostHosts = 32;
 
 // What the criterion takes from the whole system.
 struct StepRule {
@@ -26,13 +31,13 @@ struct StepRule {
   double unpaired_gm = 0;        // the mean, of the rest
   double least_softening = 0;    // of the other bodies with mass; 0 if there are none
   double usual_softening = 0;
-  bool hands_over = false;  // the point masses, all together, to another integrator
-
-  // Where a body is marked as the partner in a fast pair.
-  ORRERY_HD size_t mark_of(size_t slot) const { return hands_over ? 0 : slot; }
+  bool keeps_paired_together = false;    // in every fast set, which may then go to another integrator
+  bool has_hosts = false;                // all that are paired
+  double least_host_density = INFINITY;  // of a softened one: its mass over the cube of its softening
 
   ORRERY_HD bool is_paired(double mass, double softening) const {
-    return mass > 0 && mass >= least_paired_mass && softening <= sharp;
+    if (softening > sharp) return mass > least_host_density * softening * square(softening);
+    return mass > 0 && mass >= least_paired_mass;
   }
 
   // The squared number of steps in a unit of time, for each unit of acceleration. The whole step also follows
@@ -72,10 +77,20 @@ struct Criterion {
     const double own = softening.of(i);
     Demand demand{.partner = static_cast<uint32_t>(i)};
     Vec3d rest = acceleration[i];
-    for (size_t k = 0; k < paired_count && own <= rule.sharp; ++k) {
+    double alone = 0;
+    for (size_t k = 0; k < paired_count && (own <= rule.sharp || rule.has_hosts); ++k) {
       const uint32_t j = paired[k];
-      const Pair<double, FastRsqrt> pair(position[i], position[j], square(softening.of_pair(i, j)));
+      const double length = softening.of_pair(i, j);
+      const Pair<double, FastRsqrt> pair(position[i], position[j], square(length));
       if (j == i || pair.distance2 == 0) continue;
+      if (length > rule.sharp) {
+        const Pair<double, FastRsqrt> middle(pair.separation + (step / 2) * (velocity[j] - velocity[i]),
+                                             square(length));
+        const double gm = rule.gravitational_constant * mass[j];
+        rest -= SoftenedPair(pair.separation, length, softening.kernel).acceleration(gm);
+        alone = std::fmax(alone, scale2 / square(kHostShare) * middle.divider.over_r3(gm));
+        continue;
+      }
       rest -= pair.acceleration(rule.gravitational_constant * mass[j]);
       const double falling = pair.divider.over_r3(2 * rule.gravitational_constant * (mass[i] + mass[j]));
       const double passing = pair.divider.over_r2(norm2(velocity[j] - velocity[i]));
@@ -85,9 +100,9 @@ struct Criterion {
       if (steps2 > demand.steps2) demand = {steps2, steps2, j};
     }
     const double per_acceleration = square(step) * rule.steps2_per_acceleration(own);
-    double alone = 0;
     if (!terms.empty()) {
-      alone = scale2 / square(kTermShare) * terms.rate2(position[i], velocity[i], mass[i], time);
+      alone = std::fmax(alone,
+                        scale2 / square(kTermShare) * terms.rate2(position[i], velocity[i], mass[i], time));
       // A uniform pull needs no short steps. Taking it out costs time, so that is done only where it may
       // matter.
       if (rule.unpaired_gm > 0 || per_acceleration * norm(rest) > 1)
@@ -140,15 +155,14 @@ struct MarkPairs {
 
   ORRERY_HD void operator()(size_t i) const {
     demands[i] = criterion(i, [&](uint32_t j) {
-      uint32_t* mark = is_marked + criterion.rule.mark_of(j);
-      if (atomic_load(mark) == 0) atomic_swap(mark, 1U);
+      if (atomic_load(is_marked + j) == 0) atomic_swap(is_marked + j, 1U);
     });
   }
 };
 
 struct Classify {
   Criterion criterion;
-  const Demand* demands;  // null if there are no pairs
+  const Demand* demands;  // null if they need no pass of their own
   const uint32_t* is_marked;
   uint8_t* is_fast;
 
@@ -156,8 +170,9 @@ struct Classify {
     const Demand demand = demands != nullptr ? demands[i] : criterion(i, [](uint32_t /*j*/) {});
     const bool wants = demand.steps2 > 1;
     const double mass = criterion.mass[i];
-    const bool is_partner = demands != nullptr && criterion.rule.is_paired(mass, criterion.softening.of(i)) &&
-                            is_marked[criterion.rule.mark_of(i)] != 0;
+    const bool is_partner = criterion.rule.keeps_paired_together
+                                ? criterion.rule.is_paired(mass, criterion.softening.of(i))
+                                : demands != nullptr && mass > 0 && is_marked[i] != 0;
     const bool fast = wants || demand.is_a_host || is_partner;
     is_fast[i] = fast ? 1 : 0;
     return {wants ? 1U : 0U, demand.wants_alone ? 1U : 0U, fast ? 1U : 0U,     fast && mass > 0 ? 1U : 0U,
@@ -188,6 +203,34 @@ struct CountPointMasses {
   }
 };
 
+// A softened body's mass over the cube of its softening.
+struct Density {
+  Softening softening;
+  const double* mass;
+  double sharp;
+
+  ORRERY_HD double operator()(size_t i) const {
+    const double length = softening.of(i);
+    return length > sharp ? mass[i] / (length * square(length)) : 0;
+  }
+};
+
+struct IsDenser {
+  Density density;
+  double least;
+
+  ORRERY_HD size_t operator()(size_t i) const { return density(i) > least ? 1 : 0; }
+};
+
+// Softened hosts stand far out from the other bodies, and have orbits that the whole step cannot follow.
+template <class Exec>
+double least_host_density(Exec& exec, const Plan& plan, const Density& density, size_t count, size_t most) {
+  const auto greater = [] ORRERY_HD(double a, double b) { return a > b ? a : b; };
+  const double least = std::max(exec.reduce(count, 0.0, density, greater) / 16,
+                                square(kHostShare * plan.accuracy / plan.dt) / plan.gravitational_constant);
+  return exec.reduce(count, size_t{0}, IsDenser{density, least}, std::plus<>()) <= most ? least : INFINITY;
+}
+
 // From the table alone, so that a restart finds the same.
 template <class Exec>
 StepRule make_step_rule(Exec& exec, const Plan& plan, const Particles<Exec>& bodies,
@@ -208,7 +251,13 @@ StepRule make_step_rule(Exec& exec, const Plan& plan, const Particles<Exec>& bod
     rule.least_softening = softening.shared;
   }
   const PointMasses all = point_masses(rule.sharp, INFINITY);
-  rule.hands_over = softening.own != nullptr && rule.least_softening > 0 && all.count <= kMostPaired;
+  rule.keeps_paired_together = rule.least_softening > 0 && all.count <= kMostPaired;
+  rule.has_hosts = rule.least_softening > 0 && all.count <= kMostHosts;
+  if (rule.has_hosts) {
+    rule.least_host_density =
+        least_host_density(exec, plan, Density{softening, bodies.mass(), rule.sharp}, bodies.massive_count(),
+                           kMostHosts - static_cast<size_t>(all.count));
+  }
   if (all.count <= kMostPaired) return rule;
   rule.least_paired_mass = all.mass / 1024;
   const PointMasses light = point_masses(rule.sharp, rule.least_paired_mass);
