@@ -76,7 +76,11 @@ struct EstimateAcceleration {
     total = {team.sum(total.x), team.sum(total.y), team.sum(total.z)};
     sum_of_sizes = std::max(team.sum(sum_of_sizes), Real{0x1p-100F});  // a lone body feels nothing
     // Within a sheet or a line, the errors of different cells point the same way.
-    const Real care = is_flat(tree, leaves.first, team) ? Real(0.3) : 1;
+    uint32_t fullest = leaves.first;
+    for (uint32_t leaf = leaves.first + 1; leaf < leaves.end(); ++leaf) {
+      if (tree.cells[leaf].bodies.count > tree.cells[fullest].bodies.count) fullest = leaf;
+    }
+    const Real care = is_flat(tree, fullest, team) ? Real(0.3) : 1;
     const Real estimate =
         care * reference_acceleration<Constants, Real>(total, sum_of_sizes, Constants::get().least_net_share);
     team.share(leaves.count, [&](uint32_t k, int) {
