@@ -89,6 +89,7 @@ class CpuExec {
     if (control_ != nullptr) control_->report(fraction_done);
   }
   void set_control(WorkControl* control) { control_ = control; }
+  WorkControl* control() const { return control_; }
 
   // Between start_timing and stop_timing, the work after each mark counts toward that phase.
   void start_timing(std::string_view phase) { phases_.mark(phase, Clock::now()); }

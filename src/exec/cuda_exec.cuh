@@ -137,6 +137,7 @@ class CudaExec {
   // Also waits for the work before the previous yield, so that the queue stays short and the GPU stays busy.
   void yield(double fraction_done);
   void set_control(WorkControl* control) { control_ = control; }
+  WorkControl* control() const { return control_; }
 
   void start_timing(std::string_view phase) { phases_.mark(phase, stamp()); }
   void mark(std::string_view phase) {

@@ -164,6 +164,22 @@ TEST_CASE("Point masses beside a large galaxy are followed as well as alone, and
   CHECK(health.accurate);
 }
 
+TEST_CASE("A planet within a halo feels its tide all round its orbit, or the verdict says that it did not") {
+  Snapshot bodies;
+  bodies.add(0.012, {0.5, 0, 0}, {0, 0.6, 0});
+  bodies.add(1e-6, {0.5118, 0, 0}, {0, 1.6, 0});
+  Snapshot halo = plummer_sphere(1100);
+  halo.kind.assign(halo.size(), Kind::Dark);
+  bodies.append(halo);
+  const auto orbit = [](const Result& found) { return found.end.position[1] - found.end.position[0]; };
+  const Result found = run(bodies, {.device = "cpu"}, 0.4);
+  const Result fine =
+      run(bodies, {.device = "cpu", .integrator = "leapfrog", .dt = 1e-3, .accuracy = 0.3}, 0.4);
+  CHECK(found.health.accurate);
+  CHECK(norm(orbit(found) - orbit(fine)) < 1e-3 * 0.0118);
+  CHECK_FALSE(run(bodies, {.device = "cpu", .integrator = "leapfrog"}, 10).health.accurate);
+}
+
 TEST_CASE("A few bodies far from a galaxy of the same masses are point masses", "[gpu]") {
   const size_t count = GENERATE(300, 20'000);
   Snapshot bodies = figure_eight();

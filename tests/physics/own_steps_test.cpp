@@ -1,6 +1,8 @@
 // Each body's own softening and step.
 
+#include <numeric>
 #include "core/quantile.hpp"
+
 #include "physics/compositions.hpp"
 
 using namespace orrery;
@@ -88,7 +90,7 @@ TEST_CASE("Block steps give the same bits after a restart, and with any threads 
     // Shared steps in batches, until it collapses and some bodies want shorter ones.
     bodies = plummer_sphere(120);
     std::ranges::fill(bodies.velocity, Vec3d{});
-    settings = {.device = device, .dt = 0.04, .accuracy = 0.3, .softening = 0.05};
+    settings = {.device = device, .dt = 0.04, .accuracy = 0.15, .softening = 0.05};
   }
   const int64_t steps = settings.dt ? 40 : 3;
   Simulation whole(bodies, settings);
@@ -103,6 +105,23 @@ TEST_CASE("Block steps give the same bits after a restart, and with any threads 
   Simulation shared(bodies, {.device = device, .dt = whole.plan().dt, .softening = settings.softening});
   shared.advance(steps);
   CHECK(whole.health().energy_error < shared.health().energy_error / 3);
+}
+
+TEST_CASE("A nucleus keeps its own energy over hundreds of orbits, and the verdict agrees", "[gpu]") {
+  Snapshot bodies = nucleus_in_halo(200);
+  bodies.softening[150] = GENERATE(0.0, 2e-3);
+  for (size_t i = 151; i < bodies.size(); ++i) bodies.position[i].x += 1e3;
+  const auto energy_of_nucleus = [](Snapshot all) {
+    std::vector<uint32_t> rows(151);
+    std::iota(rows.begin(), rows.end(), 0);
+    keep_rows(all, rows);
+    return Simulation(Snapshot(all), {.device = "cpu", .softening = 2e-3}).diagnostics().energy();
+  };
+  Simulation simulation(bodies, {.device = each_device(), .integrator = "leapfrog"});
+  Snapshot end = run_until(simulation, 3);
+  end.restart.clear();
+  CHECK_THAT(energy_of_nucleus(end), WithinRel(energy_of_nucleus(bodies), 3e-3));
+  CHECK(simulation.health(3).accurate);
 }
 
 TEST_CASE("Leapfrog follows a moon without shortening the steps of a distant crowd", "[gpu]") {

@@ -64,6 +64,8 @@ class Sphere : public Model {
   }
 
  protected:
+  virtual bool has_cusp() const { return false; }
+
   double radius() const { return radius_; }
 
   // `draw` gives a body of the sphere with G, the mass and the radius all 1.
@@ -75,7 +77,9 @@ class Sphere : public Model {
       return Motion{radius_ * motion.position, speed * motion.velocity};
     });
     if (mass_function_ != "equal") vary_masses(slot);
-    balance(slot.bodies);
+    // A lone sphere with a core has no centre sharp enough to miss.
+    const bool is_alone = slot.bodies.count == slot.bodies.scene.size();
+    is_alone && !has_cusp() ? move_to_centre(slot.bodies) : balance(slot.bodies);
   }
 
   void fill(const Slot& slot, const RadialGrid& grid, const RadialProfile& density) const {
@@ -218,6 +222,8 @@ class Hernquist : public Sphere {
   }
 
  private:
+  bool has_cusp() const override { return true; }
+
   double cutoff_ = 100;  // in scale radii
 };
 

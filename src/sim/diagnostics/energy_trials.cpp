@@ -115,6 +115,12 @@ double EnergyTrials::error_alone(Part& own, double elapsed, WorkControl* control
     settings.damping = 0;
     std::vector<Member> bodies = run_.as_softened(population.whole);
     for (Member& body : bodies) body.position -= population.center, body.velocity -= population.velocity;
+    // Its steps depend on how the others are softened, so a distant speck stands in for them.
+    double widest = 0;
+    for (const Population& other : run_.survey().populations)
+      widest = std::max(widest, other.mass > 0 ? plan.softening_of(other.sample[0], run_.survey()) : 0);
+    if (widest > bodies.back().stated_softening)
+      bodies.push_back({{1e-12 * population.mass, {100 * population.radius, 0, 0}}, 0, 0, widest});
     Rerun rerun(std::move(bodies), settings, run_.system);
     own.first_energy = rerun.after(0, 0, control)->diagnostics().energy();
     own.rerun = std::move(rerun);
@@ -136,8 +142,9 @@ double EnergyTrials::error_alone(Part& own, double elapsed, WorkControl* control
     own.error = once.at(length, measure, 0, 0).value_or(own.error);
     own.tried_for = length;
   }
-  // The errors of separate encounters add up at random.
-  return own.error * std::sqrt(elapsed / own.tried_for);
+  // The errors of separate encounters add up at random. Those of changes of step partly go one way.
+  return own.error *
+         std::pow(elapsed / own.tried_for, plan.dt > own.energies.crossing_time / 8 && adapts ? 0.75 : 0.5);
 }
 
 void EnergyTrials::check_parts(double elapsed, double energy_error, WorkControl* control,
@@ -157,7 +164,7 @@ void EnergyTrials::check_parts(double elapsed, double energy_error, WorkControl*
       continue;
     // The whole error of the run may be too small to harm it.
     double error = energy_error / own.energies.binding_energy;
-    if (error > limit) error = error_alone(own, elapsed, control);
+    if (error > limit) error = std::min(error, error_alone(own, elapsed, control));
     findings.offer(Findings::kParts, {{"parts", error, limit}, "the steps are too long for " + name});
     ++checked;
   }

@@ -196,6 +196,11 @@ void OrbitTrials::check(double elapsed, double force_error, WorkControl* control
     const bool is_inexact = !run_.plan.solver->all_pairs &&
                             !run_.plan.integrator->rules->hands_over(run_.system, run_.plan, own.orbit->time);
     if (own.orbit->is_satellite && is_inexact) *error += force_error * angle;
+    // The trial has no tide, and a run that gives it in kicks further apart than the orbit is long may miss
+    // it all.
+    if (run_.plan.integrator->uses_solver && own.orbit->is_tight() && !own.orbit->is_among_many)
+      *error += tide_of_crowds(run_.system, *own.orbit) * angle *
+                std::min(square(run_.plan.dt / own.orbit->time) / 4, 1.0);
     if (own.softening_effect * angle > std::min(*error, 1.0) / 10) {
       findings.offer(Findings::kSoftening, {{std::string(kSofteningCheck), *error, kOrbitLimit},
                                             "the softening changes the orbit of " + name});

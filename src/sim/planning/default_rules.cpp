@@ -19,13 +19,12 @@ constexpr size_t kMostSoftenedInCluster = 16384;
 // Up to this many cost little more by the point masses' integrator than by their own.
 constexpr size_t kFewestInCrowd = 1024;
 
-// Whether some body with mass is on a tight orbit that its softening leaves alone.
+// Whether some body is on a tight orbit that its softening leaves alone.
 template <class Length>
 bool has_sharp_orbit(const Statistics& system, const Length& softening_of, bool is_softened = false) {
   return std::ranges::any_of(system.survey->orbits, [&](const SampledOrbit& orbit) {
     const double length = std::max(softening_of(orbit.bodies[0]), softening_of(orbit.bodies[1]));
-    return orbit.is_tight() && orbit.bodies[1].mass > 0 && length < orbit.size / 20 &&
-           (length > 0 || !is_softened);
+    return orbit.is_tight() && length < orbit.size / 20 && (length > 0 || !is_softened);
   });
 }
 
@@ -48,6 +47,18 @@ double fastest_satellite_time(const Statistics& system) {
     if (orbit.is_satellite && orbit.bodies[1].mass > 0 && (time == 0 || orbit.time < time)) time = orbit.time;
   }
   return time;
+}
+
+double tide_of_crowds(const Statistics& system, const SampledOrbit& orbit) {
+  double density = 0;
+  for (const Population& crowd : system.survey->populations) {
+    const double length = system.survey->softening_of(crowd.sample[0], survey::Reading::AsSurveyed);
+    if (length == 0 || crowd.count <= kMostPointMasses) continue;
+    // As in Hernquist's cusp, out to the softening.
+    const double distance = std::hypot(norm(orbit.center.position - crowd.center), length);
+    density += crowd.mass / (distance * square(distance + crowd.radius / 2.4));
+  }
+  return system.gravitational_constant * density * square(orbit.time);
 }
 
 InnerMethod inner_method(size_t point_masses, double accuracy) {
@@ -78,14 +89,19 @@ Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& s
   if (softened > 0 && !has_orbits && in_crowds == 0)
     return {Regime::Collisionless, "softened bodies have no close encounters"};
   const size_t point_masses = system.massive_count - softened + survey.point_masses.size();
-  if (softened > std::max(kFewestInCrowd, point_masses) && point_masses <= kMostPaired && !settings.merge &&
-      !has_sharp_orbit(system, softening_of, true)) {
+  // Leapfrog gives a tide as one kick in each whole step, which can beat against a faster orbit.
+  const bool feels_tides = std::ranges::any_of(survey.orbits, [&](const SampledOrbit& orbit) {
+    return orbit.is_tight() && !orbit.is_among_many && tide_of_crowds(system, orbit) > 1e-7;
+  });
+  if (softened > std::max(kFewestInCrowd, point_masses) && !(has_orbits && feels_tides) &&
+      point_masses <= kMostPaired && !settings.merge && !has_sharp_orbit(system, softening_of, true)) {
     return {Regime::Collisionless,
             fmt::format("most bodies are softened; {} follows the point masses among them",
                         inner_method(point_masses, 1).integrator->name)};
   }
   if (system.massive_count > kMostInStarCluster ||
-      softened > std::max(kMostSoftenedInCluster, system.massive_count - softened))
+      (softened > std::max(kMostSoftenedInCluster, system.massive_count - softened) &&
+       !(has_orbits && feels_tides)))
     return {Regime::Collisionless, "there are too many bodies to sum every pair"};
   if (has_orbits) return {Regime::Collisional, "tight orbits need short steps of high order"};
   if (names_a_solver(settings))

@@ -21,6 +21,9 @@ inline constexpr size_t kMostPaired = 4096;
 // For an `accuracy` of the softened bodies' integrator.
 InnerMethod inner_method(size_t point_masses, double accuracy);
 
+// The tide of the softened bodies across an orbit, as a share of its host's pull.
+double tide_of_crowds(const Statistics& system, const survey::SampledOrbit& orbit);
+
 DefaultSoftening default_softening(const Statistics& system, const SimulationSettings& settings);
 Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& settings);
 Reasoned<double> default_merge_radius(const Statistics& system);

@@ -6,57 +6,14 @@
 // kicks at the two ends of the step. Between those, the fast set is a system of its own, which takes two half
 // steps in the same way. So a short step costs only the forces among the bodies that take it, and each pair's
 // momentum is kept.
-//
-// Among softened bodies, a fast set of point masses goes to an integrator of high order in place of the half
-// steps (Fujii et al. 2007). So planets beside a galaxy are followed as well as they are alone.
 
 #include <deque>
 
 #include "exec/sort.hpp"
-#include "sim/integrators/integrator.hpp"
-#include "sim/integrators/leapfrog/kick_drift.hpp"
-#include "sim/planning/default_rules.hpp"
+#include "sim/integrators/leapfrog/hand_over.hpp"
+#include "sim/integrators/leapfrog/host_steps.hpp"
 
 namespace orrery::leapfrog {
-
-struct FlagPaired {
-  StepRule rule;
-  Softening softening;
-  const double* mass;
-  uint8_t* flags;
-
-  ORRERY_HD void operator()(size_t i) const { flags[i] = rule.is_paired(mass[i], softening.of(i)) ? 1 : 0; }
-};
-
-struct SlowMass {
-  const double* mass;
-  const uint8_t* is_fast;
-  double* slow;
-
-  ORRERY_HD double operator()(size_t i) const { return slow[i] = is_fast[i] != 0 ? 0 : mass[i]; }
-};
-
-// Gives the fast bodies half a kick from the slow ones. At the end of a step it also hands them back.
-struct KickFast {
-  const uint32_t* slots;
-  const Vec3d* from_slow;  // if null, it is the difference of the next two
-  const Vec3d* from_all;   // by slot
-  const Vec3d* from_fast;
-  Vec3d* velocity;
-  Vec3d* returned;  // by slot; null at the start
-  double dt;
-
-  ORRERY_HD void operator()(size_t k) const {
-    const Vec3d a = from_slow != nullptr ? from_slow[k] : from_all[slots[k]] - from_fast[k];
-    (returned != nullptr ? returned[slots[k]] : velocity[k]) = half_kick(velocity[k], a, dt);
-  }
-};
-
-struct Outcome {
-  size_t overflowed = kAllFinite;
-  double work = 0;           // of the terms
-  std::vector<Loss> losses;  // these tracers are left anywhere
-};
 
 template <class Exec>
 class BlockSteps {
@@ -73,7 +30,9 @@ class BlockSteps {
   // Empty if the criterion needs more than each body's own acceleration.
   std::optional<Lookout> lookout() {
     prepare();
-    if (levels_[0].paired_count > 0 || rule_->unpaired_gm > 0 || !system_.forces.terms().empty()) return {};
+    if (levels_[0].paired_count > 0 || rule_->unpaired_gm > 0 ||
+        rule_->is_fine_grained(rule_->least_softening) || !system_.forces.terms().empty())
+      return {};
     return Lookout{nullptr, *rule_, system_.forces.softening(system_.bodies)};
   }
 
@@ -86,9 +45,22 @@ class BlockSteps {
   // The accelerations are those at the start, and become those at `end`. If it throws, both are spoiled.
   Outcome step(Particles<Exec>& bodies, Vec3d* acceleration, const Census& found, double dt, double end) {
     outcome_ = {};
-    taken_ = 0;
-    whole_step_ = dt;
+    progress_ = {system_.clock.time, dt};
     take({bodies, acceleration, levels_[0]}, 0, found, system_.clock.time, end, dt);
+    return outcome_;
+  }
+
+  // For HostSteps, whose whole system is another's fast set.
+  Outcome step_as_fast_set(const StepRule& rule, Vec3d* acceleration, Progress& progress, double start,
+                           double end, double dt) {
+    outcome_ = {};
+    progress_ = progress;
+    rule_ = rule;
+    list_paired(rule, system_.bodies, level(0), {});
+    const Set all{system_.bodies, acceleration, levels_[0]};
+    evaluate(all, start);
+    take_halves(all, 0, start, end, dt);
+    progress = progress_;
     return outcome_;
   }
 
@@ -217,7 +189,8 @@ class BlockSteps {
       if (!hands_over) evaluate(fast, start);
       kick_fast(set, is_fast, sums_slow, inner, nullptr, dt);
       exec.for_each(bodies.size(), KickDriftOfSome{pass, is_fast});
-      hands_over ? hand_over(inner, found, start, end) : take_halves(fast, depth + 1, start, end, dt);
+      move_fast(fast, inner, depth + 1,
+                hands_over ? std::optional(std::sqrt(found.pair_steps2)) : std::nullopt, start, end, dt);
       scatter(exec, found.fast, inner.bodies.position(), {inner.slots.data()}, bodies.position());
       evaluate(set, end);
       kick_fast(set, is_fast, sums_slow, inner, bodies.velocity(), dt);
@@ -285,34 +258,47 @@ class BlockSteps {
     return from_slow;
   }
 
-  // The integrator starts afresh each time, so a restart has nothing more to save.
-  void hand_over(Level& inner, const Census& found, double start, double end) {
-    constexpr double kPairStepsInASpan = 2048;
-    const InnerMethod method = inner_method(levels_[0].paired_count, system_.plan.accuracy);
-    Plan plan = system_.plan;
-    plan.integrator = method.integrator;
-    plan.accuracy = method.accuracy;
-    plan.settings.merge = false;
-    plan.dt =
-        std::ldexp(end - start, -std::max(std::ilogb(std::sqrt(found.pair_steps2) / kPairStepsInASpan), 0));
-    if (!Exec::kIsGpu) plan.solver_options.precision = Precision::Double;
-    Clock clock{start};
+  // Between the kicks from the slow bodies.
+  void move_fast(const Set& fast, Level& inner, size_t depth, std::optional<double> pair_steps, double start,
+                 double end, double dt) {
+    const bool is_on_host = Exec::kIsGpu && fast.bodies.size() <= kMostOnHost;
+    if (!pair_steps && !is_on_host) return take_halves(fast, depth, start, end, dt);
     try {
-      for (std::vector<Loss> losses;; losses.clear()) {
-        const auto integrator =
-            make_integrator<Exec>({system_.exec, plan, system_.forces, inner.bodies, clock, losses});
-        integrator->advance(std::numeric_limits<int64_t>::max(), end);
-        for (const Loss& loss : losses) lose(inner.bodies, inner, loss);
-        if (!losses.empty()) continue;
-        integrator->advance_copy(inner.bodies, end);
-        break;
-      }
+      if (!pair_steps) return take_halves_on_host(fast, start, end, dt);
+      outcome_.work += hand_over(system_, inner.bodies, levels_[0].paired_count, *pair_steps, start, end,
+                                 [&](const Loss& loss) { lose(inner.bodies, inner, loss); });
     } catch (const Stall& stall) {
       throw Stall{whole_slot(inner, stall.body), whole_slot(inner, stall.partner), stall.time};
     } catch (const Overflow& overflow) {
       throw Overflow{whole_slot(inner, overflow.body)};
     }
-    outcome_.work += clock.work;
+  }
+
+  void take_halves_on_host(const Set& fast, double start, double end, double dt) {
+    Exec& exec = system_.exec;
+    const size_t count = fast.bodies.size();
+    const auto fetch = [&](auto& to, const auto* column) {
+      to.resize(column != nullptr ? count : 0);
+      exec.copy(to.data(), column, to.size());
+    };
+    Snapshot bodies;
+    bodies.id.resize(count);
+    fetch(bodies.mass, fast.bodies.mass());
+    fetch(bodies.position, fast.bodies.position());
+    fetch(bodies.velocity, fast.bodies.velocity());
+    fetch(bodies.softening, fast.bodies.find(kSofteningColumn));
+    exec.synchronize();
+    if (!host_) host_.emplace(system_.plan);
+    std::vector<Vec3d> acceleration(count);
+    const Outcome found =
+        host_->take_halves(bodies, acceleration, *rule_, progress_, start, end, dt, exec.control());
+    exec.copy(fast.bodies.position(), bodies.position.data(), count);
+    exec.copy(fast.bodies.velocity(), bodies.velocity.data(), count);
+    exec.copy(fast.acceleration, acceleration.data(), count);
+    exec.synchronize();
+    // The work on tracers counts only where the whole system has no masses.
+    if (fast.bodies.massive_count() > 0 || system_.bodies.massive_count() == 0) outcome_.work += found.work;
+    for (const Loss& loss : found.losses) book(fast.level, loss);
   }
 
   size_t whole_slot(const Level& from, size_t slot) {
@@ -322,13 +308,17 @@ class BlockSteps {
   }
 
   // For the rest of the step, it is put where it costs little.
-  void lose(const Particles<Exec>& bodies, const Level& level, Loss loss) {
+  void lose(const Particles<Exec>& bodies, const Level& level, const Loss& loss) {
     Exec& exec = system_.exec;
     const Vec3d place = exec.read(bodies.position() + loss.tracer) + Vec3d{system_.plan.scales.length, 0, 0};
     const Vec3d velocity{0, system_.plan.scales.length / system_.plan.scales.time, 0};
     exec.copy(bodies.position() + loss.tracer, &place, 1);
     exec.copy(bodies.velocity() + loss.tracer, &velocity, 1);
     exec.synchronize();
+    book(level, loss);
+  }
+
+  void book(const Level& level, Loss loss) {
     loss.tracer = whole_slot(level, loss.tracer);
     loss.partner = whole_slot(level, loss.partner);
     if (std::ranges::count(outcome_.losses, loss.tracer, &Loss::tracer) == 0) outcome_.losses.push_back(loss);
@@ -337,10 +327,11 @@ class BlockSteps {
   // Throws if it is a mass whose steps can no longer advance.
   bool has_lost_a_tracer(const Set& set, size_t depth, const Census& found, double time) {
     Exec& exec = system_.exec;
-    const double done = (time - system_.clock.time) / whole_step_;
-    if (++taken_ % 16 == 0) exec.yield(done);
+    const double done = (time - progress_.start) / progress_.length;
+    if (++progress_.steps % 16 == 0) exec.yield(done);
     const bool is_tracer = found.body >= set.bodies.massive_count();
-    const bool is_endless = taken_ > kTrialSteps && static_cast<double>(taken_) > done * kMostSteps;
+    const bool is_endless =
+        progress_.steps > kTrialSteps && static_cast<double>(progress_.steps) > done * kMostSteps;
     if (found.wanting == 0 || (depth < kDeepest && !(is_endless && system_.gives_up_on(is_tracer))))
       return false;
     if (!is_tracer)
@@ -349,7 +340,7 @@ class BlockSteps {
     const Vec3d frame = found.partner == found.body ? Vec3d{} : exec.read(velocity + found.partner);
     lose(set.bodies, set.level,
          {found.body, found.partner, time, norm(exec.read(velocity + found.body) - frame), false});
-    taken_ = 0;
+    progress_.steps = 0;
     return true;
   }
 
@@ -361,8 +352,8 @@ class BlockSteps {
   Buffer<double, Exec> slow_mass_;
 
   Outcome outcome_;
-  size_t taken_ = 0;
-  double whole_step_ = 0;
+  Progress progress_;
+  std::optional<HostSteps> host_;
 };
 
 }  // namespace orrery::leapfrog

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "sim/integrators/failures.hpp"
 #include "sim/integrators/leapfrog/step_criterion.hpp"
 
 namespace orrery::leapfrog {
@@ -78,6 +79,30 @@ struct CloseStep {
 
 struct Least {
   ORRERY_HD size_t operator()(size_t a, size_t b) const { return a < b ? a : b; }
+};
+
+struct SlowMass {
+  const double* mass;
+  const uint8_t* is_fast;
+  double* slow;
+
+  ORRERY_HD double operator()(size_t i) const { return slow[i] = is_fast[i] != 0 ? 0 : mass[i]; }
+};
+
+// Gives the fast bodies half a kick from the slow ones. At the end of a step it also hands them back.
+struct KickFast {
+  const uint32_t* slots;
+  const Vec3d* from_slow;  // if null, it is the difference of the next two
+  const Vec3d* from_all;   // by slot
+  const Vec3d* from_fast;
+  Vec3d* velocity;
+  Vec3d* returned;  // by slot; null at the start
+  double dt;
+
+  ORRERY_HD void operator()(size_t k) const {
+    const Vec3d a = from_slow != nullptr ? from_slow[k] : from_all[slots[k]] - from_fast[k];
+    (returned != nullptr ? returned[slots[k]] : velocity[k]) = half_kick(velocity[k], a, dt);
+  }
 };
 
 // Lets the dissipative terms act for a time h at one end of a step. Gives the work that they do, with that of

@@ -18,7 +18,8 @@ namespace orrery::leapfrog {
 inline constexpr double kOrbitShare = 1.0 / 30;
 inline constexpr double kFlybyShare = 0.8;
 inline constexpr double kTermShare = 0.6;
-inline constexpr double kHostShare = 0.6;
+inline constexpr double kHostShare = 0.4;
+inline constexpr double kGrainShare = 0.2;
 
 inline constexpr size_t kMostHosts = 32;
 
@@ -40,12 +41,14 @@ struct StepRule {
     return mass > 0 && mass >= least_paired_mass;
   }
 
-  // The squared number of steps in a unit of time, for each unit of acceleration. The whole step also follows
-  // the encounters of the usual bodies, so those with much less softening take more care.
+  ORRERY_HD bool is_fine_grained(double softening) const { return 2 * softening < usual_softening; }
+
+  // The squared number of steps in a unit of time, for each unit of acceleration. The whole step suits the
+  // usual bodies, and a change of step costs energy, so they leave it only when they must.
   ORRERY_HD double steps2_per_acceleration(double softening) const {
     const double length = softening > sharp ? softening : least_softening;
     if (length == 0) return 0;
-    return (2 * length < usual_softening ? 4 : 1) / (accuracy * accuracy * length);
+    return (is_fine_grained(length) ? 4 : 0.25) / (accuracy * accuracy * length);
   }
 };
 
@@ -113,6 +116,11 @@ struct Criterion {
     // The distance at which one unpaired mass would pull this hard stands in for a softening.
     if (own <= rule.sharp && rule.unpaired_gm > 0 && pull > 0)
       alone = std::fmax(alone, 4 * scale2 * pull / std::fmax(own, std::sqrt(rule.unpaired_gm / pull)));
+    // The whole step follows the encounters of the usual bodies, but not those of finer ones.
+    if (own > rule.sharp && rule.is_fine_grained(own) && !rule.is_paired(mass[i], own)) {
+      const double rate2 = rule.gravitational_constant * mass[i] / (own * square(own));
+      alone = std::fmax(alone, scale2 / square(kGrainShare) * rate2);
+    }
     if (alone > demand.steps2) demand = {alone, demand.pair_steps2, static_cast<uint32_t>(i)};
     demand.wants_alone = alone > 1;
     const double length = own > rule.sharp ? own : rule.least_softening;
@@ -181,6 +189,15 @@ struct Classify {
   }
 };
 
+struct FlagPaired {
+  StepRule rule;
+  Softening softening;
+  const double* mass;
+  uint8_t* flags;
+
+  ORRERY_HD void operator()(size_t i) const { flags[i] = rule.is_paired(mass[i], softening.of(i)) ? 1 : 0; }
+};
+
 struct PointMasses {
   double count = 0;
   double mass = 0;
@@ -226,8 +243,9 @@ struct IsDenser {
 template <class Exec>
 double least_host_density(Exec& exec, const Plan& plan, const Density& density, size_t count, size_t most) {
   const auto greater = [] ORRERY_HD(double a, double b) { return a > b ? a : b; };
-  const double least = std::max(exec.reduce(count, 0.0, density, greater) / 16,
-                                square(kHostShare * plan.accuracy / plan.dt) / plan.gravitational_constant);
+  const double least =
+      std::max(exec.reduce(count, 0.0, density, greater) / 16,
+               square(3 * kHostShare * plan.accuracy / plan.dt) / plan.gravitational_constant);
   return exec.reduce(count, size_t{0}, IsDenser{density, least}, std::plus<>()) <= most ? least : INFINITY;
 }
 
