@@ -267,6 +267,44 @@ TEST_CASE("a forced run leaves the user's numbered files, and never writes over 
   CHECK(here.attempt("run b_0002.csv --until 1 --every 0.5 --out b.csv --resume").says("replace the source"));
 }
 
+TEST_CASE("a forced run leaves other runs' results and converted copies, and names them") {
+  const Workplace here;
+  const bool are_copies = GENERATE(false, true);
+  if (are_copies) here.run(sphere("--until 0.2 --every 0.1 --out a.hdf5"));
+  for (int k = 0; k < 3; ++k) {
+    here.run(are_copies ? fmt::format("convert a_000{0}.hdf5 a_000{0}.csv", k)
+                        : sphere(fmt::format("--until 0.{} --out a_000{}.csv", k + 1, k)));
+  }
+  CHECK(here.run(sphere("--steps 1 --out a.csv --force")).says("'a_0000.csv', 'a_0001.csv'"));
+  CHECK((here.has("a_0000.csv") && here.has("a_0001.csv") && here.has("a_0002.csv")));
+  CHECK(here.has("a.diagnostics.csv") == are_copies);
+  for (int k = 0; k < 2; ++k) here.run(sphere("--until 0.1 --every 0.1 --out a.csv --force"));
+  CHECK(here.has("a_0002.csv"));
+}
+
+TEST_CASE("a resumed run is not mixed with the later snapshots of another") {
+  const Workplace here;
+  here.run(sphere("--until 0.2 --every 0.1 --out a.hdf5"));
+  here.run("run a.hdf5 --device cpu --until 0.5 --every 0.1 --softening 0.2 --out a.hdf5 --force");
+  const std::string resume = sphere("--until 0.3 --every 0.1 --out a.hdf5 --resume");
+  if (GENERATE(false, true)) fs::remove(here / "a.hdf5");
+  CHECK(here.attempt(resume).says("another run's snapshots"));
+  CHECK(here.run(resume + " --force").says("Resuming"));
+  CHECK(here.files() ==
+        Names{"a.diagnostics.csv", "a.hdf5", "a_0000.hdf5", "a_0001.hdf5", "a_0002.hdf5", "a_0003.hdf5"});
+  CHECK(here.table("a.diagnostics.csv").size() == 4);
+}
+
+TEST_CASE("another run's file under the output's name does not continue the series") {
+  const std::string type = GENERATE(".hdf5", ".csv");
+  const Workplace here;
+  here.run(sphere("--until 0.2 --every 0.1 --out a" + type));
+  here.run(sphere("--until 0.3 --seed 2 --out b" + type));
+  fs::rename(here / ("b" + type), here / ("a" + type));
+  here.run(fmt::format("run a{0} --device cpu --until 0.4 --every 0.1 --force --out a{0}", type));
+  CHECK(here.table("a.diagnostics.csv").size() == 2);
+}
+
 TEST_CASE("a series that has lost its checkpoint is still replaced") {
   const std::string out = GENERATE("a.csv", "a.tipsy");
   const Workplace here;

@@ -64,6 +64,14 @@ TEST_CASE("earlier events outlast a run from the output itself, and a run in ano
   CHECK(here.lines("a.events.csv") == 3);
 }
 
+TEST_CASE("the events of a run that has lost its checkpoint outlast a run in another format") {
+  const FallingStones here;
+  here.run(FallingStones::command("--until 2 --out a.csv"));
+  std::filesystem::remove(here / "a.checkpoint.hdf5");
+  here.run(FallingStones::command("--until 0.5 --force --out a.hdf5"));
+  CHECK(here.lines("a.csv.events.csv") == 2);
+}
+
 TEST_CASE("events give the ids that the source gave") {
   const FallingStones here;
   here.write("stones.csv", "id,m,x,y,vx,vy,radius\nHD0,1,0,0,0,0,0.01\n-31,0,1,0,0,0,0\n");

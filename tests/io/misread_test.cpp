@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "io/hdf5/hdf5_objects.hpp"
 #include "io/reading.hpp"
 #include "io/unit_check.hpp"
 #include "support/shapes.hpp"
@@ -28,6 +29,91 @@ TEST_CASE("a line of parameters that counts the bodies is left out") {
   const FileContents contents = read_bytes(line + rows_of_cluster(20));
   check_same_state(contents.snapshot, plummer_sphere(20));
   CHECK_THAT(joined(contents.notes), ContainsSubstring("Line 1 is left out"));
+}
+
+TEST_CASE("a first row as wide as the rest is refused, though it holds their number") {
+  const std::string line = GENERATE("20 10 10 5 0.1 0.1 0.5\n", "0.5 20 10 5 0 0.1 0.1\n",
+                                    "20 10 10 5 0 0 0.5\n", "20 0.01 0 0 0.1 1 42\n");
+  CHECK_THROWS_WITH(read_bytes(line + rows_of_cluster(20)),
+                    ContainsSubstring("line 1") && ContainsSubstring("skip_rows=0"));
+  CHECK_THROWS_WITH(read_bytes("3 5 5 0 1 2 0\n1 1 0 0 0 1 0 A\n1 2 0 0 0 1 0 B\n1 3 0 0 0 1 0 C\n"),
+                    ContainsSubstring("line 1"));
+}
+
+TEST_CASE("a typed first body, a chance sum and the centre of a ring are bodies") {
+  const std::string typed = GENERATE("20 0.5 0.5 0 0.1 0.1 0\n", "1.0 1.0 0.0 0.0 0.5 0.5 0.5\n");
+  CHECK(read_bytes(typed + rows_of_cluster(20)).snapshot.size() == 21);
+  const std::string header = "m,x,y,vx,vy\n";
+  CHECK(read_bytes(header + "1,1,0,0,0\n1,0,1,0,0\n2,1,1,0,0\n").snapshot.size() == 3);
+  CHECK(read_bytes(header + "1,1,0,0,1\n1,2,0,0,2\n2,3,0,0,3\n").snapshot.size() == 3);
+  std::string ring;
+  for (int k = 0; k < 10; ++k) {
+    const double x = std::cos(k * 0.6283185307), y = std::sin(k * 0.6283185307);
+    ring += fmt::format("1,{:.4f},{:.4f},{:.4f},{:.4f}\n", 10 + x, 5 + y, 1 - y, 2 + x);
+  }
+  CHECK(read_bytes(header + "1,10,5,1,2\n" + ring).snapshot.size() == 11);
+  CHECK(read_bytes(header + ring + "1,10,5,1,2\n").snapshot.size() == 11);
+  std::string far_off;
+  for (int k = 0; k < 10; ++k)
+    far_off += fmt::format("1,8122.0{0},-311.500{0},12.9000{0},245.600{0}\n", k * 3 % 10);
+  CHECK(read_bytes(header + far_off).snapshot.size() == 10);
+}
+
+TEST_CASE("the statistics of a small table are no bodies") {
+  const std::string rows = "name,m,x,y,vx,vy\nA,1,1,2,.1,.2\nB,2,-3,1,.3,.1\nC,3,7,1,.1,.5\n";
+  const std::string means = ",2,1.667,1.333,.167,.267\n";
+  CHECK_THROWS_WITH(read_bytes(rows + "D,6,5,4,.5,.8\nE" + means),
+                    ContainsSubstring("line 5: it holds the sums"));
+  CHECK_THROWS_WITH(read_bytes(rows + "D" + means), ContainsSubstring("line 5: it holds the means"));
+  CHECK(read_bytes(rows + "Total,6,5,4,.5,.8\nAvg" + means).snapshot.size() == 3);
+  const std::string pair = "name,m,x,y,vx,vy\nA,1,-1,0,0,-.5\nB,3,1,0,0,.5\n";
+  CHECK(read_bytes(pair + "Centre of mass,4,0.5,0,0,.25\n").snapshot.size() == 2);
+  CHECK_THROWS_WITH(read_bytes(pair + "CoM,4,0.5,0,0,.25\n"), ContainsSubstring("line 4"));
+  CHECK_THROWS_WITH(read_bytes(pair + "Total,4,0,0,0,0\nMittel,2,0,0.0,0,0\n"), ContainsSubstring("line 5"));
+}
+
+TEST_CASE("a word in a first column that is not the name drops no body") {
+  const std::string rows =
+      "eclipse,name,m,x,y,vx,vy\nnone,A,1,0,0,0,0\ntotal,B,.5,1,0,0,1\nmean,C,.1,5,0,0,.5\n";
+  CHECK(read_bytes(rows).snapshot.size() == 3);
+  CHECK(read_bytes(rows + "Total,,1.6,,,,\n").snapshot.size() == 3);
+  CHECK_THROWS_WITH(read_bytes("eclipse,m,x,y,vx,vy\nnone,1,0,0,0,0\ntotal,.5,1,0,0,1\n"),
+                    ContainsSubstring("line 3: 'total' under 'eclipse'"));
+}
+
+TEST_CASE("J2000 never stands in for an epoch that a table of elements states") {
+  const auto epoch = [](std::string_view above, std::string_view title, std::string_view cell) {
+    const std::string text =
+        fmt::format("{}a,e,i,node,peri,M,{}\n1,0.1,10,20,30,40,{}\n", above, title, cell);
+    return read_bytes(text).orbits.at(0).epoch;
+  };
+  CHECK(epoch("", "MJD_TDB", "60000") == 2460000.5);
+  CHECK(epoch("# Epoch J2000.0\n", "T", "300") == kJ2000);
+  for (const char* title : {"time", "t", "mjd_osc"})
+    CHECK_THROWS_WITH(epoch("", title, "60000"), ContainsSubstring("may hold the epoch"));
+  CHECK_THROWS_WITH(epoch("", "when", "2460000.5"), ContainsSubstring("may hold the epoch"));
+  for (const char* above : {"# epoch: 2460000.5\n", "# MJD 60000\n", "Elements at 2023-02-25\n"})
+    CHECK_THROWS_WITH(epoch(above, "H", "3"), ContainsSubstring("line 1"));
+}
+
+TEST_CASE("an HDF5 unit may hold a power of ten") {
+  const ScratchFolder folder;
+  const std::string mass = GENERATE("10^10 Msun", "10**10*Msun", "10^{10} Msun");
+  {
+    const auto lock = hdf5::lock_library();
+    hdf5::Group file = hdf5::Group::create_file(folder / "a.hdf5");
+    file.add_group("Header").set("NumPart_ThisFile", std::vector<int64_t>{0, 1});
+    hdf5::Group type = file.add_group("PartType1");
+    const auto add = [&](const std::string& name, auto value, const std::string& unit) {
+      type.add(name, std::vector{value});
+      type.dataset(name).set_text("units", unit);
+    };
+    add("Coordinates", Vec3d{1, 2, 3}, "pc");
+    add("Velocities", Vec3d{1, 2, 3}, "km/s");
+    add("Masses", 1.0, mass);
+  }
+  CHECK_THAT(read_snapshot(folder / "a.hdf5").snapshot.units.mass_in_kg,
+             WithinRel(parse_units("galactic").mass_in_kg, 1e-12));
 }
 
 TEST_CASE("a first row that may be parameters is refused, and skip_rows settles it") {

@@ -12,6 +12,12 @@ struct EarlierCheckpoint : RunOutline {
   std::filesystem::path path;
 };
 
+// The outputs that differ from this one only in their extension, and so share the names of its logs.
+std::vector<RunFiles> in_other_formats(const RunFiles& files);
+
+// Whether there is a result or a series that Orrery wrote in CSV or Tipsy.
+bool has_plain_files(const RunFiles& files);
+
 // Whether a checkpoint beside the output was written for it, and not for one in another format.
 bool is_for_output(const Provenance& checkpoint, const RunFiles& files);
 std::vector<EarlierCheckpoint> earlier_checkpoints(const RunFiles& files);
@@ -35,9 +41,12 @@ struct Continuation {
 std::optional<Continuation> find_continuation(const RunFiles& files, const std::filesystem::path& source,
                                               double time);
 
-// Removes the result, snapshots, logs and checkpoints, but for the source and what is `kept`. Returns the
+Continuation earlier_run_up_to(const RunFiles& files, double time);
+
+// Removes the result, snapshots, logs and checkpoints, but for the sources and what is `kept`. Returns the
 // files that have such names and are not known to be a run's.
-std::vector<std::string> remove_earlier_run(const RunFiles& files, const std::filesystem::path& source,
+std::vector<std::string> remove_earlier_run(const RunFiles& files,
+                                            const std::vector<std::filesystem::path>& sources,
                                             const std::optional<Continuation>& kept, bool owns_log);
 
 }  // namespace orrery

@@ -41,7 +41,11 @@ SettingsMatch match_settings(const Source& found, SimulationSettings wanted) {
 class ResumeSearch {
  public:
   ResumeSearch(const Start& fresh, const RunRequest& request, RunListener& listener)
-      : fresh_(fresh), listener_(listener), files_(request.out), wanted_(fresh.source.settings.simulation) {}
+      : fresh_(fresh),
+        listener_(listener),
+        files_(request.out),
+        wanted_(fresh.source.settings.simulation),
+        may_replace_(request.force) {}
 
   std::optional<Start> search() {
     Start start{.given_name = fresh_.given_name,
@@ -69,6 +73,12 @@ class ResumeSearch {
     if (!best_ && !refusal_.empty())
       throw Error(ErrorCode::OtherRun, refusal_, {{"Repeat that run's command, or choose another", "out"}});
     if (!best_ || best_->snapshot.time < fresh_.source.snapshot.time) return {};
+    if (!may_replace_ && later_of_other_run_ && later_of_other_run_->time > best_->snapshot.time) {
+      throw Error(ErrorCode::OtherRun,
+                  fmt::format("the series goes on with another run's snapshots, up to {}",
+                              later_of_other_run_->path.string()),
+                  {{"To replace them, give", "force", "true"}});
+    }
     if (const std::optional<Provenance> stored = Provenance::stored_in(best_->snapshot.restart)) {
       start.provenance.first_number = stored->first_number;
       start.provenance.first_time = stored->first_time;
@@ -93,8 +103,12 @@ class ResumeSearch {
     }
     // A series of Orrery 1.0 may end with files of an earlier run. The first tells which are this one's.
     if (series.size() > 1 && consider(series.begin()->second)) wanted_ = best_->settings.simulation;
-    for (const fs::path& path : series | std::views::values | std::views::reverse) {
+    for (const auto& [number, path] : series | std::views::reverse) {
       if (consider(path)) return;
+      if (later_of_other_run_ || !time_in_series(number, path)) continue;
+      const std::optional<RunOutline> outline = RunOutline::of(path);
+      if (outline && outline->provenance.stage != Stage::Unknown && refused_ == path)
+        later_of_other_run_ = {*outline, path};
     }
   }
 
@@ -116,6 +130,7 @@ class ResumeSearch {
           "cannot resume from {}, which is from another run: {}. To go on from it with other settings, give "
           "it as the source",
           found.name, difference);
+      refused_ = path;
       return false;
     }
     if (!best_ || found.snapshot.time > best_->snapshot.time) best_ = std::move(found);
@@ -148,8 +163,11 @@ class ResumeSearch {
   RunListener& listener_;
   RunFiles files_;
   SimulationSettings wanted_;
+  bool may_replace_;
   std::optional<Source> best_;
   std::string refusal_;
+  fs::path refused_;
+  std::optional<EarlierCheckpoint> later_of_other_run_;
 };
 
 // The checkpoint of a finished run gives up its name once its result has been taken away. No other does.

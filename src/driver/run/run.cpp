@@ -139,8 +139,10 @@ class Run {
     files_.remove_partial_files();
     Notes notes;
     const bool owns_log = take_over_logs(files_, request_.every.has_value(), notes);
-    if (request_.force && !start.is_resumed()) {
-      const auto unknown = remove_earlier_run(files_, start.source.name, start.continuation, owns_log);
+    if (request_.force) {
+      // What lies beyond the checkpoint of a resumed run is another run's, or is written again.
+      const auto kept = start.is_resumed() ? earlier_run_up_to(files_, start_time_) : start.continuation;
+      const auto unknown = remove_earlier_run(files_, {start.source.name, start.given_name}, kept, owns_log);
       if (!unknown.empty()) {
         notes.push_back(fmt::format(
             "Files that are not known to be the earlier run's stay, unless this run writes them: {}.",

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "driver/run/earlier_run.hpp"
-#include "io/formats.hpp"
 
 namespace orrery {
 namespace {
@@ -24,21 +22,25 @@ bool has_logged_events(const RunFiles& files) {
   });
 }
 
+enum class Claim { None, Possible, Shown };
+
 // A run that wrote such a log has it under the shared name, unless it was set aside.
-bool holds(const RunFiles& files, const fs::path& log) {
-  if (fs::exists(files.set_aside(log))) return false;
-  return log == files.log() ? !earlier_series(files).empty() : has_logged_events(files);
+Claim claim_to(const RunFiles& files, const fs::path& log) {
+  if (fs::exists(files.set_aside(log))) return Claim::None;
+  if (log == files.log() ? !earlier_series(files).empty() : has_logged_events(files)) return Claim::Shown;
+  // Without its checkpoint, a run in CSV or Tipsy cannot show what it logged.
+  return earlier_checkpoints(files).empty() && has_plain_files(files) ? Claim::Possible : Claim::None;
 }
 
 std::optional<RunFiles> other_holder(const RunFiles& files, const fs::path& log) {
-  if (!fs::exists(log)) return {};
-  for (const Format& format : format_table()) {
-    for (std::string_view rest = format.extensions; !rest.empty();) {
-      RunFiles other(fs::path(files.out()).replace_extension(take_until(rest, " ")));
-      if (other.out() != files.out() && holds(other, log) && !holds(files, log)) return other;
-    }
+  if (!fs::exists(log) || claim_to(files, log) == Claim::Shown) return {};
+  std::optional<RunFiles> holder;
+  for (const RunFiles& other : in_other_formats(files)) {
+    const Claim claim = claim_to(other, log);
+    if (claim == Claim::Shown) return other;
+    if (claim == Claim::Possible && !holder) holder = other;
   }
-  return {};
+  return holder;
 }
 
 void move_log(const fs::path& from, const fs::path& to) {

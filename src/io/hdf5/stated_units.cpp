@@ -51,6 +51,11 @@ DatasetUnit unit_in_words(std::string text, Dimension dimension) {
     text.erase(0, 1);
     unit.power_of_a = 1;
   }
+  // 10^10, 10**10 and 10^{10} are 1e10.
+  if (text.starts_with("10^") || text.starts_with("10**")) {
+    std::erase_if(text, [](char letter) { return letter == '{' || letter == '}'; });
+    text.replace(0, text[2] == '^' ? 3 : 4, "1e");
+  }
   // unyt writes 1e10*Msun.
   if (const size_t at = text.find_first_not_of("0123456789.eE+-"); at < text.size() && text[at] == '*')
     text[at] = ' ';

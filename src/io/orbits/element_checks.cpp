@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "io/orbits/dates.hpp"
 #include "io/orbits/elements.hpp"
 #include "io/orbits/orbit_formats.hpp"
 #include "io/text/lines.hpp"
@@ -95,25 +96,60 @@ void require_one_place(const Elements& elements, bool is_about_sun, FileContents
   contents.notes.push_back(fmt::format("Warning: {}.", cause));
 }
 
-// J2000 must not stand in for an epoch that the table has under another title.
-void require_no_unread_epoch(const Columns& columns, const Elements& elements) {
+bool is_date(std::string_view word) {
+  const std::optional<double> number = parse_number(word);
+  return parse_date(word) || (number > 2.3e6 && number < 2.6e6);
+}
+
+bool speaks_of_epoch(const std::string& lower) {
+  return lower.find("epoch") != std::string::npos || lower.find("jd") != std::string::npos;
+}
+
+bool may_state_epoch(std::string_view remark) {
+  bool has_number = false;
+  for (std::string_view rest = remark; !rest.empty();) {
+    const std::string_view word = take_until(rest, " \t,;:=#()[]\"");
+    if (word.starts_with("J2000") || parse_number(word) == kJ2000) continue;
+    if (is_date(word)) return true;
+    has_number |= word.find_first_of("0123456789") != std::string_view::npos;
+  }
+  return has_number && speaks_of_epoch(lower_case(remark));
+}
+
+}  // namespace
+
+void require_no_unread_epoch(const TableLayout& layout, std::span<const Line> lines,
+                             const Elements& elements) {
   if (elements.has(kEpoch) || elements.has(kPericentreTime)) return;
-  for (const Column& column : columns) {
-    const std::string word = lower_case(column.title.substr(0, column.title.find_first_of(" [(")));
-    if (word.find("epoch") == std::string::npos && !is_one_of(word, "t0 t_0 date")) continue;
+  const auto first = std::ranges::find(lines, layout.first_row, &Line::number);
+  const Row cells = first == lines.end() ? Row() : cells_of(first->text, layout.dialect.separator);
+  for (size_t c = 0; c < layout.columns.size(); ++c) {
+    const Column& column = layout.columns[c];
+    if (!column.is_other() || column.must_be_number) continue;
+    const std::string word = lower_case(column.title.substr(0, column.title.find_first_of(" [(_")));
+    // A capital T is as likely a period or a temperature.
+    const bool is_time = is_one_of(word, "t0 time date datetime year tdb utc") || column.title == "t" ||
+                         lower_case(column.title).starts_with("t_0");
+    if (!is_time && !speaks_of_epoch(lower_case(column.title)) && !(c < cells.size() && is_date(cells[c])))
+      continue;
     throw Error(ErrorCode::ColumnsNeeded,
                 fmt::format("its column {} may hold the epoch. If so, title it epoch; if not, add one",
                             excerpt(column.title)));
   }
+  for (const Line& line : lines) {
+    const bool is_remark =
+        line.text != layout.header && (line.number < layout.first_row || is_comment(line.text));
+    if (!is_remark || !may_state_epoch(line.text)) continue;
+    throw Error(ErrorCode::ColumnsNeeded,
+                fmt::format("line {}: {} may state the epoch. Give the epoch in a column titled epoch",
+                            line.number, excerpt(trim(line.text))));
+  }
 }
-
-}  // namespace
 
 void require_clear_columns(const Columns& columns, const Elements& elements, bool is_about_sun,
                            FileContents& contents) {
   require_elements(elements);
   require_clear_masses(columns, elements, contents.snapshot);
-  require_no_unread_epoch(columns, elements);
   require_one_place(elements, is_about_sun, contents);
 }
 

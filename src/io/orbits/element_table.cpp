@@ -139,6 +139,7 @@ void read_element_table(InputFile& file, const SourceSettings& settings, FileCon
   contents.orbits.resize(bodies.size());
   for (size_t i = 0; i < bodies.size(); ++i) contents.orbits[i] = orbit_of(elements, i);
   require_clear_columns(layout.columns, elements, !settings.has_own_centre, contents);
+  require_no_unread_epoch(layout, lines_to_read(file, settings), elements);
   supply_epochs(elements, contents.orbits, contents.notes);
   leave_out_incomplete(contents);
   note_other_columns(contents);

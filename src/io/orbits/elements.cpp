@@ -30,7 +30,7 @@ constexpr std::array<Spellings, kElementCount> kSpellings{{
     {"a A", "sma semimajoraxis"},
     {"q", "qr perihelion periheliondist periheliondistance pericentre pericenter"},
     {"e E", "ec ecc eccentricity"},
-    {"", "epoch epochjd epochmjd epochtdb epochcal jd jdtdb mjd"},
+    {"", "epoch epochjd epochmjd epochtdb epochcal jd jdtdb jdtt mjd mjdtdb mjdtt"},
     {"", "tp tptdb tpcal tperi periheliontime"},
 }};
 

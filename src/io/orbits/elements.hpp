@@ -3,7 +3,7 @@
 // The columns of a table of orbital elements: their titles, units and values.
 
 #include "io/other_columns.hpp"
-#include "io/text/columns.hpp"
+#include "io/text/table_layout.hpp"
 
 namespace orrery::elements {
 
@@ -49,5 +49,9 @@ class Elements {
 // Throws an Error if an element is missing, or a column may mean something else. Needs the orbits.
 void require_clear_columns(const Columns& columns, const Elements& elements, bool is_about_sun,
                            FileContents& contents);
+
+// J2000 must not stand in for an epoch that the table has under another title, or in a remark among `lines`.
+void require_no_unread_epoch(const TableLayout& layout, std::span<const Line> lines,
+                             const Elements& elements);
 
 }  // namespace orrery::elements

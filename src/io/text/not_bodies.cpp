@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -14,6 +15,11 @@ using Numbers = std::vector<double>;
 constexpr size_t kFewestRowsToCompare = 3;
 constexpr size_t kManyRows = 8;
 constexpr size_t kRowsOfTotals = 4;  // at the end of a table
+
+// The digits that have to agree before chance or symmetry is ruled out.
+constexpr size_t kDigitsOfSums = 4;
+constexpr size_t kDigitsOfLastMeans = 6;  // below many rows
+constexpr size_t kDigitsOfMeans = 10;
 
 bool has_content(const Line& line) { return !is_blank(line.text) && !is_comment(line.text); }
 
@@ -28,10 +34,10 @@ uint64_t count_rows_after(InputFile& file, uint64_t number) {
 
 bool is_whole(double value) { return value == std::floor(value); }
 
-// The whole numbers of the first row that stand far above a column of fractions.
-Numbers outliers_of(const Numbers& first, const std::vector<Numbers>& rows) {
+// The whole numbers of the first row, from column `from` on, that stand far above a column of fractions.
+Numbers outliers_of(const Numbers& first, const std::vector<Numbers>& rows, size_t from = 0) {
   Numbers outliers;
-  for (size_t c = 0; c < first.size(); ++c) {
+  for (size_t c = from; c < first.size(); ++c) {
     double largest = 0;
     bool has_fractions = false;
     for (const Numbers& row : rows) {
@@ -41,6 +47,15 @@ Numbers outliers_of(const Numbers& first, const std::vector<Numbers>& rows) {
     if (has_fractions && is_whole(first[c]) && first[c] > largest) outliers.push_back(first[c]);
   }
   return outliers;
+}
+
+// With or without a name.
+bool has_width(std::string_view line, size_t width, Dialect dialect) {
+  const Row cells = cells_of(line, dialect.separator);
+  const auto is_number = [&](std::string_view cell) {
+    return parse_number(cell, dialect.decimal_comma).has_value();
+  };
+  return cells.size() == width || std::cmp_equal(std::ranges::count_if(cells, is_number), width);
 }
 
 // Parameters are typed, and rows are printed with many more digits.
@@ -85,6 +100,20 @@ State roundings_of(std::string_view line, const TableLayout& layout) {
   return roundings;
 }
 
+// Significant ones, up to six.
+size_t digits_of(double value) {
+  if (value == 0) return 0;
+  const std::string text = fmt::format("{:.5e}", std::abs(value));
+  return std::max<size_t>(1, text.find_last_not_of('0', text.find('e') - 1));
+}
+
+// Too weak to leave a row out by, but telling where its numbers fit.
+bool has_name_of_no_body(const Snapshot& bodies, size_t i, size_t neighbour) {
+  if (bodies.name.empty() || bodies.name[neighbour].empty()) return false;
+  return bodies.name[i].empty() ||
+         is_one_of(lower_case(bodies.name[i]), "all com cm cog barycentre barycenter centroid");
+}
+
 struct Sums {
   State plain{}, sizes{}, weighted{};
   double count = 0;
@@ -101,15 +130,21 @@ struct Sums {
 
 // A row, and how far it and the others may be off by the digits that were printed.
 struct Suspect {
-  State row, rounding, rounding_of_others;
+  State row, neighbour, rounding, rounding_of_others;
   Sums others;
+  bool is_first, is_last;
+  bool is_marked;  // by its name, or by a row of totals above it
 
   // `share` is 1 for a sum, and 1 / count for a mean.
-  bool fits(size_t c, double expected, double share) const {
+  double tolerance(size_t c, double share) const {
     // Short numbers are often exact. Equal masses are all rounded the same way.
     const double most = (c == 0 && others.count >= kManyRows ? 0.25 : 0.02) * share * others.sizes[c];
     const double printed = std::min(most, rounding[c] + share * others.count * rounding_of_others[c]);
-    return std::abs(row[c] - expected) <= printed + 1e-5 * std::abs(row[c]) + 1e-12 * share * others.sizes[c];
+    return printed + 1e-5 * std::abs(row[c]) + 1e-12 * share * others.sizes[c];
+  }
+
+  bool fits(size_t c, double expected, double share) const {
+    return std::abs(row[c] - expected) <= tolerance(c, share);
   }
 
   bool has_total_mass() const { return fits(0, others.plain[0], 1); }
@@ -127,8 +162,19 @@ struct Suspect {
       means &= fits(c, others.plain[c] * each, each);
       centre &= fits(c, others.weighted[c] / others.plain[0], each);
     }
-    if (sums && nonzero() >= 2) return "sums";
-    if (nonzero() < 4 || others.count <= kManyRows) return "";
+    size_t digits = 0, digits_of_mean = 0;
+    for (size_t c = 1; c < row.size(); ++c) {
+      digits += digits_of(row[c]);
+      // In a tight group far from the origin, every body lies at the mean.
+      if (std::abs(row[c] - neighbour[c]) > 5 * tolerance(c, each)) digits_of_mean += digits_of(row[c]);
+    }
+    const bool has_many = others.count > kManyRows;
+    const bool may_be_chance = others.count < kFewestRowsToCompare || !(has_many || is_first || is_last);
+    if (sums && (is_marked || (nonzero() >= 2 && (!may_be_chance || digits >= kDigitsOfSums)))) return "sums";
+    const size_t needed = has_many && !is_first ? kDigitsOfLastMeans : kDigitsOfMeans;
+    const bool is_telling =
+        others.count >= kFewestRowsToCompare && digits_of_mean >= needed && (!has_many || nonzero() >= 4);
+    if (!is_marked && !is_telling) return "";
     return means ? "means" : centre ? "total mass and the centre" : "";
   }
 };
@@ -161,11 +207,13 @@ void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes
   if (!could_be_parameters(first)) return;
   std::vector<Numbers> alike;
   size_t others = 0, longer = 0;
+  bool is_as_wide = false;
   for (const Line& below : std::span(line + 1, lines.end())) {
     if (!has_content(below)) continue;
     Numbers row = numbers_of(below.text, dialect);
     if (row.size() == first.size()) alike.push_back(std::move(row));
     ++others;
+    is_as_wide |= has_width(below.text, first.size(), dialect);
     longer += is_far_shorter(line->text, below.text, dialect);
   }
   if (others < kFewestRowsToCompare) return;
@@ -174,8 +222,15 @@ void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes
   if (odd.empty() && !is_typed) return;
   const auto count = static_cast<double>(count_rows_after(file, line->number));
   const bool has_count = std::ranges::count(odd, count) > 0;
-  if (has_count && (alike.empty() || odd.size() > 1))
+  // PeTar's samples start with seven: a step, the count, and five more, of which none is zero.
+  const bool is_petar = first.size() == 7 && first[0] < 1 && first[1] == count &&
+                        std::ranges::min(first) > 0 && odd.size() > 2 && others >= kManyRows;
+  if (has_count && (!is_as_wide || is_petar))
     return remove("a run's parameters, among them the number of bodies");
+  // A typed body has zeros, and may be heavy or far off, but it is not far faster than the rest.
+  const bool is_like_body = !alike.empty() && std::ranges::count(first, 0.0) >= 2 &&
+                            outliers_of(first, alike, first.size() - 3).empty();
+  if (is_like_body && !(has_count && odd.size() > 1)) return;
   if (alike.empty() || has_count || is_typed || (odd.size() > 1 && others >= kManyRows)) {
     throw Error(ErrorCode::BadValue,
                 fmt::format("line {}: {} is unlike the rows below it, and may hold a run's parameters",
@@ -186,29 +241,53 @@ void remove_leading_line(InputFile& file, std::vector<Line>& lines, Notes& notes
 }
 
 bool is_label_of_totals(std::string_view cell) {
-  if (cell.empty() || std::string_view("AGMSTagmst").find(cell.front()) == std::string_view::npos)
+  if (cell.empty() || std::string_view("ACGMSTacgmst").find(cell.front()) == std::string_view::npos)
     return false;
   const auto next_word = [&] {
     cell = trim(cell);
     return lower_case(take_until(cell, " :"));
   };
   std::string word = next_word();
+  if (is_one_of(word, "centre center")) return next_word() == "of" && is_one_of(next_word(), "mass gravity");
   if (word == "grand") word = next_word();
   if (is_one_of(word, "total totals subtotal gesamt totale")) return true;
-  if (!is_one_of(word, "sum sums mean average summe somme suma")) return false;
+  if (!is_one_of(word, "sum sums mean means average averages avg avg. summe somme suma")) return false;
   word = next_word();
   return word.empty() || is_one_of(word, "of over all mass masses value values total");
 }
 
-bool is_labelled_as_total(std::string_view line, char separator) {
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t,;|\"")));
-  const std::array<char, 3> ends{separator, '\t', '"'};
-  return is_label_of_totals(take_until(line, {ends.data(), ends.size()}));
+bool is_labelled_as_total(const Line& line, const TableLayout& layout) {
+  std::string_view text = line.text;
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t,;|\"")));
+  const std::array<char, 3> ends{layout.dialect.separator, '\t', '"'};
+  if (!is_label_of_totals(take_until(text, {ends.data(), ends.size()}))) return false;
+
+  const Row cells = cells_of(line.text, layout.dialect.separator);
+  const Columns& columns = layout.columns;
+  const size_t c = std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+  // In a column such as "eclipse", the word may be a value.
+  if (c >= columns.size() || columns[c].must_be_number || columns[c].title.empty() ||
+      (columns[c].field != Field::Unused && columns[c].field != Field::Kind &&
+       columns[c].field != Field::Component))
+    return true;
+  const size_t name = std::ranges::find(columns, Field::Name, &Column::field) - columns.begin();
+  if (name < std::min(cells.size(), columns.size()) && !cells[name].empty()) return false;
+  // No body lacks its mass or a coordinate.
+  for (size_t k = 0; k < columns.size(); ++k) {
+    if (columns[k].field <= Field::Vz && (k >= cells.size() || cells[k].empty())) return true;
+  }
+  throw Error(
+      ErrorCode::BadValue,
+      fmt::format("line {}: {} under {} may mark a row of totals; if so, remove it, or start it with #",
+                  line.number, excerpt(cells[c]), excerpt(columns[c].title)),
+      {{"If it is a body, give", "skip_rows", "0"}});
 }
 
 void require_no_statistic(const Line& line, char separator) {
   const Row cells = cells_of(line.text, separator);
-  if (cells.empty() || !is_one_of(lower_case(cells.front()), "count std stdev median min max")) return;
+  if (cells.empty() || !is_one_of(lower_case(cells.front()),
+                                  "count std stdev stddev sd variance median min max minimum maximum"))
+    return;
   throw no_body(line.number, "belongs to a block of statistics");
 }
 
@@ -231,12 +310,21 @@ void EdgeRows::add(std::span<const Line> rows) {
   }
 }
 
-void EdgeRows::require_no_totals(const TableLayout& layout, const Snapshot& bodies, Notes& notes) const {
+void EdgeRows::require_no_totals(const TableLayout& layout, const Snapshot& bodies, uint64_t line_of_totals,
+                                 Notes& notes) const {
   if (count_ < kFewestRowsToCompare) return;
   const auto check = [&](size_t i, size_t neighbour, const Sums& others) {
     const Kept& kept = rows_.at(i);
-    const Suspect suspect{state_of(bodies, i), roundings_of(kept.text, layout),
-                          roundings_of(rows_.at(neighbour).text, layout), others};
+    const Suspect suspect{
+        .row = state_of(bodies, i),
+        .neighbour = state_of(bodies, neighbour),
+        .rounding = roundings_of(kept.text, layout),
+        .rounding_of_others = roundings_of(rows_.at(neighbour).text, layout),
+        .others = others,
+        .is_first = i == 0,
+        .is_last = i + 1 == count_,
+        .is_marked = i > 0 && (has_name_of_no_body(bodies, i, neighbour) ||
+                               (line_of_totals > rows_.at(neighbour).line && kept.line > line_of_totals))};
     const std::string_view summary = suspect.summary();
     if (!summary.empty() && std::ranges::count(bodies.position, bodies.position[i]) == 1) {
       throw no_body(kept.line, fmt::format("holds the {} of the other rows", summary));
@@ -261,7 +349,7 @@ void EdgeRows::require_no_totals(const TableLayout& layout, const Snapshot& bodi
   for (size_t i = 0; i < count_; ++i) all.add(state_of(bodies, i));
   // Sums may be followed by means, so each of the last rows is compared with those above it.
   Sums above = all;
-  const size_t lowest = count_ > kManyRows + kRowsOfTotals ? count_ - kRowsOfTotals : count_ - 1;
+  const size_t lowest = std::max(count_, kRowsOfTotals + 2) - kRowsOfTotals;
   for (size_t i = count_; i-- > lowest;) {
     above.add(state_of(bodies, i), -1);
     check(i, i - 1, above);

@@ -16,7 +16,9 @@ bool is_numbered_header(std::string_view line, char separator);
 
 // Whether a cell says "Total" or "Mean value", as against a name such as "Sum 41".
 bool is_label_of_totals(std::string_view cell);
-bool is_labelled_as_total(std::string_view line, char separator);
+
+// Whether the row starts with such a label. Throws an Error if that may be a body's value in another column.
+bool is_labelled_as_total(const Line& line, const TableLayout& layout);
 
 // Below a row of totals, "std" or "max" is no name either. Throws an Error that names the line.
 void require_no_statistic(const Line& line, char separator);
@@ -31,7 +33,9 @@ class EdgeRows {
   void add(std::span<const Line> rows);
 
   // Throws an Error that names the line if one holds the sums, means or centre of mass of the others.
-  void require_no_totals(const TableLayout& layout, const Snapshot& bodies, Notes& notes) const;
+  // `line_of_totals` is that of a labelled row which was left out, or 0.
+  void require_no_totals(const TableLayout& layout, const Snapshot& bodies, uint64_t line_of_totals,
+                         Notes& notes) const;
 
  private:
   struct Kept {

@@ -275,7 +275,8 @@ class TableReader {
       done += rows.size();
     });
     if (done != count) throw Error("the file changed while it was read");
-    if (!takes_every_row_ && !ends_as_written) edges.require_no_totals(layout_, bodies_, contents_.notes);
+    if (!takes_every_row_ && !ends_as_written)
+      edges.require_no_totals(layout_, bodies_, totals_.first, contents_.notes);
     keep_given_texts();
     totals_.note("a row of totals; skip_rows=0 keeps it", contents_.notes);
     headers_.note("a header that numbers the columns; skip_rows=0 keeps it", contents_.notes);
@@ -310,7 +311,7 @@ class TableReader {
           if (hides_row(line, layout_)) comments_.add(line);
         } else if (line.number < layout_.first_row) {
           continue;
-        } else if (!takes_every_row_ && is_labelled_as_total(line.text, separator)) {
+        } else if (!takes_every_row_ && is_labelled_as_total(line, layout_)) {
           totals_.add(line);
         } else if (!takes_every_row_ && has_no_titles && line.number > layout_.first_row &&
                    is_numbered_header(line.text, separator)) {
