@@ -66,8 +66,8 @@ struct Counts {
   int wrong_called_accurate = 0;
 };
 
-// Every second system gets a bad step or softening. Each of a crowd's bodies may be some way off while the
-// crowd is not, so a miss must be a few times the limit of the checks to count as wrong.
+// Every second system gets a bad step or softening. A result is wrong if it misses by more than the limit of
+// the checks, and right within half of that.
 Counts judge_systems(uint64_t first_seed, uint64_t count) {
   Counts counts;
   for (uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
@@ -82,7 +82,7 @@ Counts judge_systems(uint64_t first_seed, uint64_t count) {
     const double miss = miss_of(system, found.end, brute_force(system.bodies, softening, kTime));
     CAPTURE(miss, found.health.verdict, describe(found.health.checks));
     if (seed % 2 == 0) CHECK((miss < 1e-3 && found.health.accurate));
-    const bool is_wrong = miss > 2e-2;
+    const bool is_wrong = miss > 1e-2;
     const bool is_right = miss < 5e-3;
     CHECK_FALSE((is_wrong && found.health.accurate));
     counts.right += is_right ? 1 : 0;
