@@ -15,8 +15,8 @@ sanitized_build() (
   export PATH=$libraries/bin:$PATH
   env -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS cmake -S "$root" -B "$1" -G Ninja --log-level=WARNING "$3" \
     -DORRERY_CUDA=OFF -DCMAKE_CUDA_COMPILER=NOTFOUND -DCMAKE_BUILD_TYPE=None -DCMAKE_PREFIX_PATH="$libraries" \
-    -DCMAKE_C_COMPILER="$clang/clang-21" -DCMAKE_C_FLAGS="$toolchain" \
-    -DCMAKE_CXX_COMPILER="$clang/clang++-21" -DCMAKE_CXX_FLAGS="$toolchain $2 -gline-tables-only -Wno-cpp" \
+    -DCMAKE_C_COMPILER="$clang/clang-22" -DCMAKE_C_FLAGS="$toolchain" \
+    -DCMAKE_CXX_COMPILER="$clang/clang++-22" -DCMAKE_CXX_FLAGS="$toolchain $2 -gline-tables-only -Wno-cpp" \
     -DCMAKE_EXE_LINKER_FLAGS="-L$libraries/lib -Wl,-rpath,$libraries/lib" >&2
   cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:4}" >&2
 )

@@ -144,7 +144,7 @@ double EnergyTrials::error_alone(Part& own, double elapsed, WorkControl* control
   }
   // The errors of separate encounters add up at random. Those of changes of step partly go one way.
   return own.error *
-         std::pow(elapsed / own.tried_for, plan.dt > own.energies.crossing_time / 8 && adapts ? 0.75 : 0.5);
+         std::pow(elapsed / own.tried_for, plan.dt > own.energies.crossing_time / 8 && adapts ? 0.6 : 0.5);
 }
 
 void EnergyTrials::check_parts(double elapsed, double energy_error, WorkControl* control,
