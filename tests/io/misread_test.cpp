@@ -163,7 +163,7 @@ TEST_CASE("sums, means and centres are known by the digits that were printed") {
   CHECK(read_bytes(header + rows).snapshot.size() == 20);
   for (const std::string& end :
        {summary(1, 1), summary(0.05, 20), summary(1, 20), summary(1, 1) + summary(0.05, 20)})
-    CHECK_THROWS_WITH(read_bytes(header + rows + end), ContainsSubstring("line 22: it holds the"));
+    CHECK_THROWS_WITH(read_bytes((header + rows).append(end)), ContainsSubstring("line 22: it holds the"));
   CHECK_THAT(joined(read_bytes(header + rows + "1,0,0,0,0,0,0\n").notes), ContainsSubstring("line 22"));
 }
 

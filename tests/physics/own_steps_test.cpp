@@ -68,8 +68,8 @@ TEST_CASE("A nucleus in a halo takes steps of its own, and moves as under short 
   CHECK(simulation.plan().dt > 4e-3);
   const Snapshot found = run_until(simulation, 0.04);
   const Snapshot right = brute_force(bodies, bodies.softening, 0.04);
-  std::vector<double> misses;
-  for (size_t i = 0; i < 151; ++i) misses.push_back(norm(found.position[i] - right.position[i]) / 0.01);
+  std::vector<double> misses(151);
+  for (size_t i = 0; i < 151; ++i) misses[i] = norm(found.position[i] - right.position[i]) / 0.01;
   CHECK(quantile(misses, 0.5) < 0.03);
   const Health health = health_at(simulation, 0.5);
   CAPTURE(health.verdict, describe(health.checks));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 
 #include "cli/commands.hpp"
 #include "cli/narration.hpp"
@@ -19,8 +20,7 @@ constexpr double kMeasuringMilliseconds = 200;
 template <class Work>
 double median_milliseconds(const Work& work) {
   std::vector<double> times;
-  for (double total = 0; times.size() < kFewestFrames || total < kMeasuringMilliseconds;
-       total += times.back()) {
+  while (times.size() < kFewestFrames || std::reduce(times.begin(), times.end()) < kMeasuringMilliseconds) {
     const auto start = std::chrono::steady_clock::now();
     work();
     glFinish();

@@ -82,7 +82,7 @@ bool RunFiles::has_name(const fs::path& path) const {
 
 std::optional<fs::path> RunFiles::own_name_of(const fs::path& file) const {
   for (const fs::path& spelling : {file, target_of(file)}) {
-    const fs::path path = out_.parent_path() / spelling.filename();
+    fs::path path = out_.parent_path() / spelling.filename();
     if (std::error_code missing; has_name(path) && fs::equivalent(path, file, missing)) return path;
   }
   return {};

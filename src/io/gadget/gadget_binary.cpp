@@ -250,7 +250,7 @@ class GadgetFile {
   }
 
   InputFile file_;
-  Encoding encoding_{};
+  Encoding encoding_{.order = std::endian::native};
   PartHeader header_;
   std::array<Block, 4> blocks_;
   std::vector<OtherBlock> others_;

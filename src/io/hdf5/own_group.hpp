@@ -11,7 +11,7 @@ namespace orrery::hdf5 {
 // Of what other tools see, and may have edited. A sum over rows, so it can be taken piece by piece.
 class Checksum {
  public:
-  enum Column : uint64_t { kTime = 1, kMass, kPosition, kVelocity };
+  enum Column : uint64_t { kNone, kTime, kMass, kPosition, kVelocity };
 
   template <class T>
   void add(Column column, const T* rows, size_t first, size_t count) {

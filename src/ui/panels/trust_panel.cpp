@@ -29,7 +29,8 @@ class TrustPanel final : public Panel {
     const std::shared_ptr<const Health>& health = app.status().health;
     if (std::exchange(health_, health) == health || !health) return;
     const double time = health->now.time;
-    lines_.errors[0].add(time, health->energy_error);
+    // So far below rounding, it would only stretch the plot.
+    lines_.errors[0].add(time, health->energy_error > 1e-20 ? health->energy_error : 0);
     lines_.errors[1].add(time, health->momentum_error);
     lines_.errors[2].add(time, health->angular_momentum_error);
     lines_.virial_ratio.add(time, health->now.virial_ratio());

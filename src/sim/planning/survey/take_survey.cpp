@@ -78,6 +78,7 @@ class Surveyor {
   // Some bodies of each class, in order.
   std::vector<Indices> choose_bodies() const {
     std::vector<std::vector<size_t>> ranks;
+    ranks.reserve(classes_.list.size());
     for (const BodyClass& own : classes_.list)
       ranks.push_back(sample_indices(own.count, is_settled(own) ? 2048 : kMostInStarCluster));
     std::vector<Indices> chosen(ranks.size());
@@ -218,8 +219,10 @@ class Surveyor {
     std::ranges::sort(times);
     double left = 0;
     for (const auto& [time, count] : times) left += count / 2;
-    for (auto next = times.begin(); next != times.end() && left >= 0; left -= next++->second)
-      survey_.typical_orbit_time = next->first;
+    for (const auto& [time, count] : times) {
+      if (left >= 0) survey_.typical_orbit_time = time;
+      left -= count;
+    }
   }
 
   // A sample is unlikely to hold the tightest orbit.
@@ -349,6 +352,7 @@ class Surveyor {
     std::vector<double> outskirts2;
     for (const Population& population : survey_.populations) {
       std::vector<double> distances2;
+      distances2.reserve(population.sample.size());
       for (const Member& member : population.sample)
         distances2.push_back(norm2(member.position - population.center));
       const bool matters =
