@@ -16,7 +16,7 @@ struct Stored {
   Provenance run;
   int64_t stage = 0;
 
-  static constexpr int64_t kVersion = 3;
+  static constexpr int64_t kVersion = 2;
   template <class Self, class Field>
   static void visit(Self& self, Field& field) {
     field("start_time", self.run.start.time);
@@ -27,7 +27,6 @@ struct Stored {
     field("branch_sums", self.run.branch.sums);
     field("out_extension", self.run.out_extension);
     field("stage", self.stage);
-    if (field.version() < 3) return;
     field("labels_time", self.run.labels.time);
     field("labels_sums", self.run.labels.sums);
     field("first_number", self.run.first_number);

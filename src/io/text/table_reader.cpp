@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cmath>
 #include <mutex>
 
 #include "core/memory.hpp"
@@ -11,17 +9,12 @@
 #include "core/text.hpp"
 #include "io/other_columns.hpp"
 #include "io/text/not_bodies.hpp"
+#include "io/text/row_reader.hpp"
 
 namespace orrery {
 namespace {
 
 constexpr size_t kRowsPerTask = 256;
-
-std::optional<int64_t> parse_integer(std::string_view cell) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-  return error == std::errc() && end == cell.data() + cell.size() ? std::optional(value) : std::nullopt;
-}
 
 // The types that hold every cell of a column so far without loss.
 struct Fit {
@@ -38,25 +31,6 @@ struct Fit {
   }
 };
 
-// The few cells of an id or kind column that have to be kept as text.
-using GivenTexts = std::vector<std::pair<size_t, std::string>>;
-
-// What one task finds besides its bodies.
-struct Findings {
-  std::string problem;
-  GivenTexts ids, kinds;
-  std::vector<size_t> without_id;
-};
-
-// For each column of the table, the extra column that it goes to, or null.
-using Targets = std::vector<ExtraColumn*>;
-
-// Every row that Orrery writes has a kind, and a row that a spreadsheet sums has none.
-bool is_as_written(const Row& cells, const TableLayout& layout) {
-  const size_t c = std::ranges::find(layout.columns, Field::Kind, &Column::field) - layout.columns.begin();
-  return layout.is_own && c < cells.size() && !cells[c].empty() && cells[c] != "0";
-}
-
 // Lines that are left out for one reason.
 struct LeftOut {
   uint64_t first = 0, count = 0;
@@ -68,148 +42,6 @@ struct LeftOut {
     notes.push_back(fmt::format("Line {}{} is left out, as {}.", first,
                                 count > 1 ? fmt::format(", like {} more after it,", count - 1) : "", reason));
   }
-};
-
-class RowReader {
- public:
-  RowReader(const TableLayout& layout, const Targets& targets, Snapshot& bodies, Findings& findings,
-            bool takes_every_row)
-      : layout_(layout),
-        targets_(targets),
-        bodies_(bodies),
-        findings_(findings),
-        takes_every_row_(takes_every_row) {}
-
-  void read(const Line& line, size_t index) {
-    split_cells(line.text, layout_.dialect.separator, cells_);
-    if (has_open_quote(cells_)) fail(line, "a quote is not closed; a cell cannot hold a line break");
-    const size_t width = layout_.columns.size();
-    if (cells_.size() > width)
-      fail(line, fmt::format("there are {} values for {} columns", cells_.size(), width));
-    // Where spaces separate the values, a missing one shifts the rest.
-    if (layout_.dialect.separator == ' ' && cells_.size() < width && !layout_.columns.back().title.empty()) {
-      fail(line, fmt::format("there are only {} values for {} columns", cells_.size(), width));
-    }
-    cells_.resize(width);
-    for (size_t c = 0; c < width; ++c) {
-      require_no_label_of_totals(line, layout_.columns[c].field, cells_[c]);
-      read_cell(line, layout_.columns[c], cells_[c], index);
-      if (targets_[c] != nullptr) read_other(line, layout_.columns[c], cells_[c], *targets_[c], index);
-    }
-  }
-
- private:
-  [[noreturn]] static void fail(const Line& line, std::string_view problem) {
-    throw Error(fmt::format("line {}: {}", line.number, problem));
-  }
-
-  void require_no_label_of_totals(const Line& line, Field field, std::string_view cell) const {
-    if (takes_every_row_ || (field != Field::Name && field != Field::Id) || !is_label_of_totals(cell) ||
-        is_as_written(cells_, layout_))
-      return;
-    fail(line,
-         fmt::format(
-             "a row named {} is no body; remove it, or start it with #. If it is one, skip_rows=0 keeps it",
-             excerpt(cell)));
-  }
-
-  double number(const Line& line, const Column& column, std::string_view cell) const {
-    auto value = parse_number(cell, layout_.dialect.decimal_comma);
-    if (!value && column.parse_text != nullptr) value = column.parse_text(cell);
-    const std::string_view name = column.must_be_number ? column.title : field_name(column.field);
-    if (cell.empty()) fail(line, fmt::format("{} is missing", name));
-    if (!value && could_be_thousands(cell, '.') && parse_number(cell))
-      fail(line, fmt::format("{} is {}, which could be thousands in a file with decimal commas", name,
-                             excerpt(cell)));
-    if (!value || !std::isfinite(*value))
-      fail(line, fmt::format("{} is {}, not a finite number", name, excerpt(cell)));
-    const bool is_size =
-        column.field == Field::Mass || column.field == Field::Radius || column.field == Field::Softening;
-    if (is_size && *value < 0) fail(line, fmt::format("{} is negative", name));
-    return *value * column.scale;
-  }
-
-  void read_other(const Line& line, const Column& column, std::string_view cell, ExtraColumn& target,
-                  size_t i) const {
-    if (cell.empty()) return;
-    if (auto* reals = std::get_if<std::vector<double>>(&target.values)) {
-      (*reals)[i] = column.must_be_number
-                        ? number(line, column, cell)
-                        : parse_number(cell, layout_.dialect.decimal_comma).value_or(kNoValue);
-    }
-    if (auto* integers = std::get_if<std::vector<int64_t>>(&target.values))
-      (*integers)[i] = parse_integer(cell).value_or(0);
-    if (auto* texts = std::get_if<std::vector<std::string>>(&target.values)) (*texts)[i] = cell_to_text(cell);
-  }
-
-  void read_id(std::string_view cell, size_t i) {
-    const auto whole = parse_id(cell, layout_.dialect.decimal_comma);
-    if (whole) bodies_.id[i] = *whole;
-    if (!whole) findings_.without_id.push_back(i);
-    if (!cell.empty() && (!whole || has_leading_zero(cell)))
-      findings_.ids.emplace_back(i, cell_to_text(cell));
-  }
-
-  void read_kind(std::string_view cell, size_t i) {
-    const auto kind = parse_kind(cell, layout_.dialect.decimal_comma);
-    bodies_.kind[i] = kind ? *kind : nearest_kind(cell);
-    if (!kind) findings_.kinds.emplace_back(i, cell_to_text(cell));
-  }
-
-  void read_cell(const Line& line, const Column& column, std::string_view cell, size_t i) {
-    const auto axis = [&](Field first) { return static_cast<int>(column.field) - static_cast<int>(first); };
-    if (cell.empty() && column.field > Field::Vz && column.field != Field::Id) return;
-    switch (column.field) {
-      case Field::Mass:
-        bodies_.mass[i] = number(line, column, cell);
-        break;
-      case Field::X:
-      case Field::Y:
-      case Field::Z:
-        bodies_.position[i][axis(Field::X)] = number(line, column, cell);
-        break;
-      case Field::Vx:
-      case Field::Vy:
-      case Field::Vz:
-        bodies_.velocity[i][axis(Field::Vx)] = number(line, column, cell);
-        break;
-      case Field::Radius:
-        bodies_.radius[i] = number(line, column, cell);
-        break;
-      case Field::Softening:
-        bodies_.softening[i] = number(line, column, cell);
-        break;
-      case Field::Time:
-        if (i == 0) {
-          bodies_.time = number(line, column, cell);
-        } else if (number(line, column, cell) != bodies_.time) {
-          fail(line, "the time differs from the first row's; a file must hold the bodies at one time");
-        }
-        break;
-      case Field::Id:
-        read_id(cell, i);
-        break;
-      case Field::Component:
-        bodies_.component[i] =
-            static_cast<uint16_t>(parse_whole(cell, layout_.dialect.decimal_comma).value_or(0));
-        break;
-      case Field::Kind:
-        read_kind(cell, i);
-        break;
-      case Field::Name:
-        bodies_.name[i] = cell_to_text(cell);
-        break;
-      case Field::Unused:
-        break;
-    }
-  }
-
-  const TableLayout& layout_;
-  const Targets& targets_;
-  Snapshot& bodies_;
-  Findings& findings_;
-  const bool takes_every_row_;
-  Row cells_;
 };
 
 // Orrery ends each row with an empty cell and a line break, and an editor takes away no more than the break.
@@ -396,17 +228,17 @@ class TableReader {
 
   // Of several bad rows, the first is reported, whichever thread met its row first.
   void read_rows(std::span<const Line> rows, size_t first_index) {
-    std::vector<Findings> tasks(divide_up(rows.size(), kRowsPerTask) + 1);
+    std::vector<RowFindings> tasks(divide_up(rows.size(), kRowsPerTask) + 1);
     parallel_chunks(rows.size(), kRowsPerTask, [&](size_t begin, size_t end) {
-      Findings& findings = tasks[begin / kRowsPerTask];
+      RowFindings& findings = tasks[begin / kRowsPerTask];
       try {
-        RowReader reader(layout_, targets_, bodies_, findings, takes_every_row_);
-        for (size_t k = begin; k < end; ++k) reader.read(rows[k], first_index + k);
+        read_bodies(rows.subspan(begin, end - begin), first_index + begin, layout_, targets_,
+                    takes_every_row_, bodies_, findings);
       } catch (const Error& error) {
         findings.problem = error.what();
       }
     });
-    for (Findings& findings : tasks) {
+    for (RowFindings& findings : tasks) {
       if (!findings.problem.empty()) throw Error(findings.problem);
       if (found_.ids.empty() && found_.kinds.empty() && !(findings.ids.empty() && findings.kinds.empty()))
         require_host_memory(4.0 * sizeof(std::string) * static_cast<double>(bodies_.size()),
@@ -441,7 +273,7 @@ class TableReader {
   const bool takes_every_row_;
   std::vector<Fit> fits_;
   Targets targets_;
-  Findings found_;
+  RowFindings found_;
   LeftOut totals_, headers_, comments_;
 };
 

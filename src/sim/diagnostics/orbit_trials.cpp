@@ -149,11 +149,10 @@ size_t OrbitTrials::check_family(double elapsed, WorkControl* control, Findings&
   Family& family = *family_;
   const std::vector<Population>& populations = run_.survey().populations;
   const auto is_satellite = [&](const Member& body) { return populations[body.population].is_satellites; };
-  std::vector<Vec3d> right;
   const auto miss_of = [&](Rerun& rerun, double time) -> std::optional<double> {
     const std::vector<Vec3d> found = offsets_after(rerun, time, 2 * kMostTrialSteps, control);
     if (found.empty()) return {};
-    right = offsets_after(family.exact, time, kMostTrialSteps, control);
+    const std::vector<Vec3d> right = offsets_after(family.exact, time, kMostTrialSteps, control);
     if (right.empty()) return {};
     double greatest = 0;
     for (size_t i = 1; i < found.size(); ++i) {

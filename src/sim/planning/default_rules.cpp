@@ -90,18 +90,18 @@ Reasoned<Regime> regime_of(const Statistics& system, const SimulationSettings& s
     return {Regime::Collisionless, "softened bodies have no close encounters"};
   const size_t point_masses = system.massive_count - softened + survey.point_masses.size();
   // Leapfrog gives a tide as one kick in each whole step, which can beat against a faster orbit.
-  const bool feels_tides = std::ranges::any_of(survey.orbits, [&](const SampledOrbit& orbit) {
-    return orbit.is_tight() && !orbit.is_among_many && tide_of_crowds(system, orbit) > 1e-7;
-  });
-  if (softened > std::max(kFewestInCrowd, point_masses) && !(has_orbits && feels_tides) &&
-      point_masses <= kMostPaired && !settings.merge && !has_sharp_orbit(system, softening_of, true)) {
+  const bool feels_tides =
+      has_orbits && std::ranges::any_of(survey.orbits, [&](const SampledOrbit& orbit) {
+        return orbit.is_tight() && !orbit.is_among_many && tide_of_crowds(system, orbit) > 1e-7;
+      });
+  if (softened > std::max(kFewestInCrowd, point_masses) && !feels_tides && point_masses <= kMostPaired &&
+      !settings.merge && !has_sharp_orbit(system, softening_of, true)) {
     return {Regime::Collisionless,
             fmt::format("most bodies are softened; {} follows the point masses among them",
                         inner_method(point_masses, 1).integrator->name)};
   }
   if (system.massive_count > kMostInStarCluster ||
-      (softened > std::max(kMostSoftenedInCluster, system.massive_count - softened) &&
-       !(has_orbits && feels_tides)))
+      (softened > std::max(kMostSoftenedInCluster, system.massive_count - softened) && !feels_tides))
     return {Regime::Collisionless, "there are too many bodies to sum every pair"};
   if (has_orbits) return {Regime::Collisional, "tight orbits need short steps of high order"};
   if (names_a_solver(settings))
