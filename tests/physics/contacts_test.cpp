@@ -176,9 +176,19 @@ TEST_CASE("The log of mergers names each absorbed body once, and accounts for ev
   std::vector<double> mass = bodies.mass;
   const MergerEvent& first = events.at(0);
   CHECK(first.survivor_mass == mass[first.survivor_row]);
-  // They gain a little on the way to their contact.
-  CHECK_THAT(first.relative_speed,
-             WithinRel(norm(bodies.velocity[first.row] - bodies.velocity[first.survivor_row]), 1e-3));
+  // With what they gain on the way to their contact.
+  const auto radius = [&](size_t row) {
+    return std::max(bodies.radius[row], mass[row] > 0 ? plan.merge_radius : 0);
+  };
+  const double contact = radius(first.row) + radius(first.survivor_row);
+  const double apart =
+      std::max(contact, norm(bodies.position[first.row] - bodies.position[first.survivor_row]));
+  const double gain = 2 * (first.mass + first.survivor_mass) *
+                      (1 / std::hypot(contact, plan.softening) - 1 / std::hypot(apart, plan.softening));
+  CHECK_THAT(
+      first.relative_speed,
+      WithinRel(std::sqrt(norm2(bodies.velocity[first.row] - bodies.velocity[first.survivor_row]) + gain),
+                1e-14));
   constexpr double kGone = -1;
   for (const MergerEvent& event : events) {
     REQUIRE((event.time >= 2 && event.time <= 2 + kStep));

@@ -56,6 +56,29 @@ Health check_report(Simulation& simulation, const nlohmann::json& expected) {
   return health;
 }
 
+Snapshot masses_of(Snapshot bodies) {
+  std::vector<uint32_t> rows;
+  for (uint32_t i = 0; i < bodies.size(); ++i) {
+    if (bodies.mass[i] > 0) rows.push_back(i);
+  }
+  keep_rows(bodies, rows);
+  return bodies;
+}
+
+// 1.0.0 merged hermite's bodies up to a whole step before they touched. That moves them, but changes neither
+// who merges nor the error that the run has gathered.
+void check_later_mergers(Simulation& simulation, const Snapshot& found, const Snapshot& later,
+                         const nlohmann::json& expected) {
+  check_same_run(found, later, 1e-3);
+  const Health health = simulation.health(later.time);
+  CHECK(simulation.size() == expected.at("bodies"));
+  CHECK(health.accurate == expected.at("accurate"));
+  check_errors({{"energy_error", health.energy_error}}, expected, 0.05);
+  check_errors(
+      {{"momentum_error", health.momentum_error}, {"angular_momentum_error", health.angular_momentum_error}},
+      expected, 0.6);
+}
+
 TEST_CASE("a checkpoint of 1.0.0 opens with its steps, energy, errors and verdict", "[sanitize]") {
   const std::string name = GENERATE(from_range(files_with(".hdf5.json"))) + ".hdf5";
   CAPTURE(name);
@@ -75,10 +98,11 @@ TEST_CASE("a file of 1.0.0 goes on to the state that 1.0.0 reached", "[sanitize]
   simulation.health();
   simulation.advance(Simulation::kAnySteps, later.time);
   const nlohmann::json expected = report(name + ".later.json");
-  // 1.0.0 merged hermite's bodies up to a whole step before they touched.
-  if (name == "hermite-mergers.hdf5") return check_same_run(simulation.snapshot(later.time), later, 1e-3);
-  // Its tracers were of fifth order, and this is their error.
-  check_same_run(simulation.snapshot(later.time), later, name == "swarm.hdf5" ? 5e-11 : kTolerance);
+  const Snapshot found = simulation.snapshot(later.time);
+  if (name == "hermite-mergers.hdf5") return check_later_mergers(simulation, found, later, expected);
+  // 1.0.0's tracers were of fifth order, and the wider bound is their error.
+  check_same_run(found, later, name == "swarm.hdf5" ? 5e-11 : kTolerance);
+  if (name == "swarm.hdf5") check_same_run(masses_of(found), masses_of(later), kTolerance);
   // It judged by the energy alone, which hides what is wrong with these.
   const std::map<std::string, std::string> faults{{"milky-way.hdf5", "the softening changes the orbit"},
                                                   {"potential.hdf5", "the softening changes the orbit"},
